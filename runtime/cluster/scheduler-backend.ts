@@ -1,0 +1,214 @@
+import { reportOf } from '../errors.js';
+import type { Logger } from '../log/logger.js';
+import type { EventBus } from '../monitor/events.js';
+import type { AccumulatorUpdate } from '../plan/stage.js';
+import type { Application, DriverMessage, ExecutorMessage, LinkToExecutor } from '../rpc/messages.js';
+import type { Command, JobRequest, SchedulerEvent } from '../scheduler/protocol.js';
+import { Scheduler } from '../scheduler/scheduler.js';
+
+interface ConnectedExecutor {
+  link: LinkToExecutor;
+  knownStages: Set<number>;
+  /** Checks since its last message. */
+  silentChecks: number;
+}
+
+interface WaitingJob {
+  onResult(index: number, frames: Uint8Array): void;
+  resolve(): void;
+  reject(error: Error): void;
+}
+
+export type Answerer = (question: unknown, executorId: string) => unknown;
+
+/** The shell around the schedulers: it turns executors' messages into events, and carries out commands. */
+export class SchedulerBackend {
+  /** Gets each partition's accumulator updates once. */
+  onAccumulate?: (updates: AccumulatorUpdate[], stageId: number, taskId: number) => void;
+  private readonly scheduler: Scheduler;
+  private readonly executors = new Map<string, ConnectedExecutor>();
+  private readonly jobs = new Map<number, WaitingJob>();
+  private readonly answerers = new Map<string, Answerer>();
+  private readonly warned = new Set<string>();
+  private readonly queue: SchedulerEvent[] = [];
+  /** It also keeps the process alive while a job runs. */
+  private readonly checks: NodeJS.Timeout;
+  private failure?: Error;
+
+  constructor(
+    private readonly application: Application,
+    private readonly events: EventBus,
+    private readonly log: Logger,
+  ) {
+    this.scheduler = new Scheduler(application.settings);
+    this.checks = setInterval(
+      () => this.checkSilence(),
+      application.settings['spark.executor.heartbeatInterval'],
+    ).unref();
+  }
+
+  /** If `onResult` throws, the job fails with that error. */
+  runJob(job: JobRequest, onResult: WaitingJob['onResult']): Promise<void> {
+    if (this.failure) return Promise.reject(this.failure);
+    this.checks.ref();
+    return new Promise((resolve, reject) => {
+      this.jobs.set(job.jobId, { onResult, resolve, reject });
+      this.step({ type: 'jobSubmitted', job });
+    });
+  }
+
+  cancelJob(jobId: number, error: Error): void {
+    this.step({ type: 'jobCancelled', jobId, error });
+  }
+
+  unpersist(nodeId: number): void {
+    this.step({ type: 'unpersisted', nodeId });
+    this.tellExecutors({ type: 'unpersist', nodeId });
+    this.events.publish({ type: 'unpersisted', rddId: nodeId });
+  }
+
+  tellExecutors(message: DriverMessage): void {
+    for (const { link } of this.executors.values()) link.send(message);
+  }
+
+  /** Answers tasks' questions on a topic. The answerer may be async. */
+  answer(topic: string, answerer: Answerer): void {
+    this.answerers.set(topic, answerer);
+  }
+
+  accept(link: LinkToExecutor): void {
+    let executorId: string | undefined;
+    const receive = (message: ExecutorMessage) => {
+      if (message.type === 'register') {
+        executorId = message.executorId;
+        this.executors.set(executorId, { link, knownStages: new Set(), silentChecks: 0 });
+      }
+      if (executorId !== undefined) this.receive(executorId, message);
+    };
+    link.listen(receive, () => executorId !== undefined && this.executorEnded(executorId, 'its connection closed'));
+    link.send({ type: 'welcome', application: this.application });
+  }
+
+  executorEnded(executorId: string, reason: string): void {
+    const executor = this.executors.get(executorId);
+    if (!executor) return;
+    this.executors.delete(executorId);
+    executor.link.close();
+    this.log.warn(`Lost executor ${executorId}: ${reason}.`);
+    this.events.publish({ type: 'executorRemoved', executorId, reason });
+    this.step({ type: 'executorLost', executorId, reason });
+  }
+
+  /** Fails every job, running or yet to come. */
+  fail(error: Error): void {
+    this.failure ??= error;
+    for (const jobId of [...this.jobs.keys()]) this.cancelJob(jobId, error);
+  }
+
+  stop(error: Error): void {
+    this.fail(error);
+    clearInterval(this.checks);
+    this.tellExecutors({ type: 'shutdown' });
+    this.executors.clear();
+  }
+
+  private receive(executorId: string, message: ExecutorMessage): void {
+    const executor = this.executors.get(executorId);
+    if (!executor) return;
+    executor.silentChecks = 0;
+    switch (message.type) {
+      case 'register':
+        this.events.publish({ ...message, type: 'executorAdded' });
+        return this.step({ type: 'executorAdded', executor: message });
+      case 'heartbeat':
+        return this.events.publish({ type: 'executorMetrics', executorId, metrics: message.metrics });
+      case 'taskEnded':
+        return this.step(message);
+      case 'blockUpdated':
+        this.events.publish({ ...message });
+        return this.step({ type: 'blockUpdated', update: message });
+      case 'question':
+        return void this.reply(executorId, executor.link, message);
+      case 'output':
+        return this.events.publish({ ...message, type: 'taskOutput', executorId });
+      case 'warning':
+        if (!this.warned.has(message.key)) this.log.warn(message.message);
+        return void this.warned.add(message.key);
+      case 'leaving':
+        return this.step({ type: 'executorLeaving', executorId });
+    }
+  }
+
+  private async reply(
+    executorId: string,
+    link: LinkToExecutor,
+    asked: ExecutorMessage & { type: 'question' },
+  ): Promise<void> {
+    const { questionId, topic, question } = asked;
+    try {
+      link.send({ type: 'answer', questionId, answer: await this.answerers.get(topic)!(question, executorId) });
+    } catch (error) {
+      link.send({ type: 'answer', questionId, error: reportOf(error) });
+    }
+  }
+
+  /** Counts checks, not time: while the user's program blocks this thread, at most one comes due. */
+  private checkSilence(): void {
+    const { 'spark.network.timeout': timeout, 'spark.executor.heartbeatInterval': interval } =
+      this.application.settings;
+    for (const [executorId, executor] of this.executors) {
+      if (++executor.silentChecks > Math.max(2, timeout / interval))
+        this.executorEnded(executorId, 'its heartbeats stopped');
+    }
+  }
+
+  /** Events that commands cause wait their turn. */
+  private step(event: SchedulerEvent): void {
+    if (this.queue.push(event) > 1) return;
+    while (this.queue.length > 0) {
+      const now = Date.now();
+      for (const command of this.scheduler.step(this.queue[0], now)) this.perform(command, now);
+      this.queue.shift();
+    }
+  }
+
+  private perform(command: Command, now: number): void {
+    switch (command.type) {
+      case 'launch': {
+        const executor = this.executors.get(command.executorId);
+        const { task, stage } = command;
+        if (!executor?.knownStages.has(task.taskSetId)) executor?.link.send({ type: 'stage', ...stage });
+        executor?.knownStages.add(task.taskSetId);
+        return executor?.link.send({ type: 'launch', task });
+      }
+      case 'kill':
+        return this.executors.get(command.executorId)?.link.send({ type: 'kill', taskId: command.taskId });
+      case 'closeStage':
+        for (const { link, knownStages } of this.executors.values()) {
+          if (knownStages.delete(command.taskSetId)) link.send({ type: 'stageClosed', taskSetId: command.taskSetId });
+        }
+        return;
+      case 'deliverResult':
+        try {
+          return this.jobs.get(command.jobId)?.onResult(command.index, command.frames);
+        } catch (error) {
+          this.endJob(command.jobId, error as Error);
+          return this.cancelJob(command.jobId, error as Error);
+        }
+      case 'accumulate':
+        return this.onAccumulate?.(command.updates, command.stageId, command.taskId);
+      case 'endJob':
+        return this.endJob(command.jobId, command.error);
+      case 'publish':
+        return this.events.publish(command.event, now);
+    }
+  }
+
+  private endJob(jobId: number, error: Error | undefined): void {
+    const job = this.jobs.get(jobId);
+    this.jobs.delete(jobId);
+    if (this.jobs.size === 0) this.checks.unref();
+    if (error) job?.reject(error);
+    else job?.resolve();
+  }
+}

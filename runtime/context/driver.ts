@@ -1,0 +1,88 @@
+import { startExecutorSource, type ExecutorSource } from '../cluster/executor-source.js';
+import type { Master } from '../cluster/master.js';
+import { SchedulerBackend } from '../cluster/scheduler-backend.js';
+import { BrazierError, messageOf } from '../errors.js';
+import { Logger } from '../log/logger.js';
+import { EventBus } from '../monitor/events.js';
+import { startMonitor, type Monitor } from '../monitor/monitor.js';
+import type { Application } from '../rpc/messages.js';
+import { makeScratchFolder, removeScratchFolder } from '../storage/scratch-folder.js';
+import { openSharedStore, type SharedStore } from '../storage/shared-store.js';
+import { applicationPrefix, attemptPrefix } from '../storage/store-keys.js';
+import type { Configuration } from './configuration.js';
+import { stopAtProcessEnd } from './process-end.js';
+
+/** The running parts behind a SparkContext, from their start to their stop. */
+export class Driver {
+  readonly application: Application;
+  readonly master: Master;
+  readonly log: Logger;
+  readonly events = new EventBus();
+  readonly backend: SchedulerBackend;
+  store!: SharedStore;
+  monitor!: Monitor;
+  private source?: ExecutorSource;
+  private stopping?: Promise<void>;
+  private readonly forgetProcessEnd = stopAtProcessEnd(() => this.stop());
+
+  private constructor({ application, master }: Configuration) {
+    this.application = application;
+    this.master = master;
+    this.log = new Logger(application.settings['spark.log.level'], { application: application.applicationId });
+    this.backend = new SchedulerBackend(application, this.events, this.log);
+  }
+
+  static async start(configuration: Configuration): Promise<Driver> {
+    const driver = new Driver(configuration);
+    try {
+      await driver.startParts();
+      return driver;
+    } catch (error) {
+      await driver.stop();
+      throw error;
+    }
+  }
+
+  stop(): Promise<void> {
+    return (this.stopping ??= this.stopParts());
+  }
+
+  private async startParts(): Promise<void> {
+    const { application, backend, events, log } = this;
+    const { applicationId, appName, attempt, settings } = application;
+    if (settings['spark.redis.url'] === undefined) application.storeFolder = makeScratchFolder(settings);
+    this.store = await openSharedStore(application);
+    this.monitor = await startMonitor(application, events, log);
+    events.publish({ type: 'applicationStarted', applicationId, appName, attempt, master: settings['spark.master']! });
+    this.source = await startExecutorSource(this.master, {
+      application,
+      store: this.store,
+      events,
+      log,
+      accept: (link) => backend.accept(link),
+      executorEnded: (executorId, reason) => backend.executorEnded(executorId, reason),
+      fail: (error) => backend.fail(error),
+    });
+  }
+
+  private async stopParts(): Promise<void> {
+    this.backend.stop(new BrazierError('CONTEXT_STOPPED', 'The SparkContext was stopped.'));
+    await this.source?.stop();
+    if (this.store) await this.freeStore();
+    if (this.application.storeFolder) removeScratchFolder(this.application.storeFolder);
+    this.events.publish({ type: 'applicationEnded' });
+    await this.monitor?.stop();
+    this.forgetProcessEnd();
+  }
+
+  private async freeStore(): Promise<void> {
+    // In a pod, named checkpoints must outlive a failed attempt. The operator frees them.
+    const { application } = this;
+    const prefix =
+      this.master.kind === 'kubernetes' ? attemptPrefix(application) : applicationPrefix(application.applicationId);
+    await this.store.removePrefix(prefix).catch((error: unknown) => {
+      this.log.warn(`The keys ${prefix}* could not be freed: ${messageOf(error)}`);
+    });
+    this.store.close();
+  }
+}

@@ -1,0 +1,166 @@
+import { join } from 'node:path';
+import { reportOf } from '../errors.js';
+import { fileServices } from '../io/services.js';
+import type { ExecutorAddress, MapStatuses, StagePlan, Task } from '../plan/stage.js';
+import type { Application, DriverMessage, ExecutorMetrics, LinkToDriver } from '../rpc/messages.js';
+import { Questions } from '../rpc/questions.js';
+import { ShuffleBlockStore } from '../shuffle/block-store.js';
+import { ShuffleFetcher } from '../shuffle/fetcher.js';
+import { memoryLayout, type MemoryLayout } from '../storage/memory-layout.js';
+import { makeScratchFolder, removeScratchFolder } from '../storage/scratch-folder.js';
+import type { SharedStore } from '../storage/shared-store.js';
+import type { Peers } from './peers.js';
+import { Slot } from './slot.js';
+import type { FromSlot } from './slot-messages.js';
+import type { SlotServices } from './task-run.js';
+
+export interface ExecutorOptions {
+  application: Application;
+  address: ExecutorAddress;
+  host: string;
+  cores: number;
+  driver: LinkToDriver;
+  store: SharedStore;
+  /** Absent in local mode. */
+  peers?: Peers;
+}
+
+/** Runs the driver's tasks in its slots, and does their I/O on the thread that made it. */
+export class Executor {
+  private readonly layout: MemoryLayout;
+  private readonly scratchFolder: string;
+  private readonly slots = new Set<Slot>();
+  private readonly stages = new Map<number, { plan: StagePlan; mapStatuses: MapStatuses }>();
+  private readonly questions = new Questions();
+  private readonly keptAnswers = new Map<string, Promise<Uint8Array>>();
+  private readonly shuffleBlocks: ShuffleBlockStore;
+  private readonly fetcher: ShuffleFetcher;
+  private readonly heartbeats: NodeJS.Timeout;
+  private stopping?: Promise<void>;
+
+  constructor(private readonly options: ExecutorOptions) {
+    const { application, address, host, cores, driver, store, peers } = options;
+    this.layout = memoryLayout(application.settings, cores);
+    this.scratchFolder = makeScratchFolder(application.settings);
+    const overflowFolder = join(this.scratchFolder, 'overflow');
+    this.shuffleBlocks = new ShuffleBlockStore(application, store, overflowFolder, address, (...range) =>
+      peers!.readOverflow(...range),
+    );
+    this.fetcher = new ShuffleFetcher(this.shuffleBlocks);
+    peers?.serve({ readOverflow: (key, start, end) => this.shuffleBlocks.overflow.getRange(key, start, end) });
+    for (let core = 0; core < cores; core++) this.addSlot();
+    const { unified: unifiedMemory, offHeap: offHeapMemory } = this.layout;
+    driver.send({ type: 'register', ...address, host, cores, unifiedMemory, offHeapMemory });
+    const beat = () => driver.send({ type: 'heartbeat', metrics: this.metrics() });
+    this.heartbeats = setInterval(beat, application.settings['spark.executor.heartbeatInterval']).unref();
+  }
+
+  get isIdle(): boolean {
+    return [...this.slots].every((slot) => slot.taskId === undefined);
+  }
+
+  receive(message: Exclude<DriverMessage, { type: 'welcome' | 'shutdown' }>): void {
+    if (this.stopping) return;
+    switch (message.type) {
+      case 'stage':
+        return void this.stages.set(message.plan.taskSetId, message);
+      case 'stageClosed':
+        this.stages.delete(message.taskSetId);
+        return this.slots.forEach((slot) => slot.closeStage(message.taskSetId));
+      case 'launch':
+        return this.launch(message.task);
+      case 'kill':
+        return [...this.slots].find((slot) => slot.taskId === message.taskId)?.kill();
+      case 'answer':
+        return this.questions.settle(message);
+      case 'forget':
+        this.keptAnswers.delete(message.key);
+        return this.slots.forEach((slot) => slot.send(message));
+      case 'unpersist':
+        return;
+      case 'removeShuffle':
+        // What cannot be removed now goes with the scratch folder.
+        return void this.shuffleBlocks.removeOverflow(message.shuffleId).catch(() => {});
+    }
+  }
+
+  stop(): Promise<void> {
+    clearInterval(this.heartbeats);
+    this.stopping ??= Promise.all([...this.slots].map((slot) => slot.stop())).then(() =>
+      removeScratchFolder(this.scratchFolder),
+    );
+    return this.stopping;
+  }
+
+  private launch(task: Task): void {
+    for (const slot of this.slots) {
+      if (slot.taskId === undefined) return slot.run(task, this.stages.get(task.taskSetId)!.plan);
+    }
+    throw new Error('The driver launched more tasks than there are slots.');
+  }
+
+  private addSlot(): void {
+    const replace = () => {
+      this.slots.delete(slot);
+      if (!this.stopping) this.addSlot();
+    };
+    const slot: Slot = new Slot(this.layout, (message) => this.relay(slot, message), replace);
+    slot.serve(this.services());
+    slot.send({ type: 'start', application: this.options.application, scratchFolder: this.scratchFolder });
+    this.slots.add(slot);
+  }
+
+  private relay(slot: Slot, message: FromSlot): void {
+    if (message.type !== 'question') return this.options.driver.send(message);
+    const { questionId } = message;
+    this.askDriver(message.topic, message.question).then(
+      (answer) => slot.send({ type: 'answer', questionId, answer }),
+      (error: unknown) => slot.send({ type: 'answer', questionId, error: reportOf(error) }),
+    );
+  }
+
+  private services(): SlotServices {
+    return {
+      ...fileServices(this.options.application),
+      askDriver: (topic, question) => this.askDriver(topic, question),
+      askDriverOnce: (topic, key) => this.askDriverOnce(topic, key),
+      putShuffleBlock: (...block) => this.shuffleBlocks.put(...block),
+      fetchShuffle: (taskSetId, shuffleId, reducer) =>
+        this.fetcher.fetch(shuffleId, this.stages.get(taskSetId)!.mapStatuses.get(shuffleId)!, reducer),
+    };
+  }
+
+  private askDriver(topic: string, question: unknown): Promise<unknown> {
+    return this.questions.ask((questionId) =>
+      this.options.driver.send({ type: 'question', questionId, topic, question }),
+    );
+  }
+
+  private askDriverOnce(topic: string, key: string): Promise<Uint8Array> {
+    let answer = this.keptAnswers.get(key);
+    if (!answer) {
+      answer = this.askDriver(topic, key).then((bytes) => sharedCopy(bytes as Uint8Array));
+      answer.catch(() => this.keptAnswers.delete(key));
+      this.keptAnswers.set(key, answer);
+    }
+    return answer;
+  }
+
+  private metrics(): ExecutorMetrics {
+    const { rss, heapUsed } = process.memoryUsage();
+    return {
+      residentMemory: rss,
+      heapMemory: heapUsed,
+      executionMemory: 0,
+      storageMemory: 0,
+      offHeapStorageMemory: 0,
+      diskUsed: 0,
+    };
+  }
+}
+
+function sharedCopy(bytes: Uint8Array): Uint8Array {
+  const copy = new Uint8Array(new SharedArrayBuffer(bytes.length));
+  copy.set(bytes);
+  return copy;
+}

@@ -1,0 +1,93 @@
+import { BATCH_SIZE, isPairs, type Batch } from '../values/column.js';
+import { compileLoop, type Loop, type Step, type Tail } from './loop-compiler.js';
+
+/** Beyond this, V8 inlines no more, and the source of a deep lineage would nest too far. */
+const MAX_FUSED_STEPS = 48;
+
+const eachRecord: Tail = { id: 'records', wants: 'record', generator: true, each: (record) => `yield ${record};` };
+
+const eachBatch: Tail = {
+  id: 'batches',
+  wants: 'record',
+  generator: true,
+  before: 'let out = sink.out;',
+  each: (record) => `if (out.push(${record}) >= sink.size) { yield out; out = sink.out = []; }`,
+};
+
+/** How many records the next batch should hold. Whoever learns how large they are may set it. */
+export interface BatchSize {
+  size: number;
+}
+
+export interface Cancellation {
+  throwIfKilled(): void;
+}
+
+/** A partition that is yet to be computed: a source of batches, and the steps that will run in one loop over them. */
+export class Flow {
+  constructor(
+    private readonly source: Iterable<Batch> | AsyncIterable<Batch>,
+    private readonly cancellation: Cancellation,
+    private readonly steps: Step[] = [],
+  ) {}
+
+  get isAsync(): boolean {
+    return Symbol.asyncIterator in this.source;
+  }
+
+  through(step: Step): Flow {
+    if (this.steps.length < MAX_FUSED_STEPS) return new Flow(this.source, this.cancellation, [...this.steps, step]);
+    return new Flow(this.batches(), this.cancellation, [step]);
+  }
+
+  /** Runs every record into the tail, or stops once its loop returns true. */
+  drain(tail: Tail, sink: object): void | Promise<void> {
+    const run = this.runner(tail, sink);
+    if (this.isAsync) return this.drainAsync(run);
+    for (const batch of this.source as Iterable<Batch>) if (run(batch)) return;
+  }
+
+  /** Computes each record only when it is asked for. The flow must not be async. */
+  *records(): Generator<unknown> {
+    const run = this.runner(eachRecord, {});
+    for (const batch of this.source as Iterable<Batch>) yield* run(batch) as Iterable<unknown>;
+  }
+
+  /** Async exactly if the flow is. */
+  batches(batchSize: BatchSize = { size: BATCH_SIZE }): Iterable<Batch> | AsyncIterable<Batch> {
+    const sink = Object.assign(batchSize, { out: [] as unknown[] });
+    const fused = this.runner(eachBatch, sink) as (batch: Batch) => Iterable<Batch>;
+    const run = (batch: Batch) => (this.steps.length > 0 ? fused(batch) : this.checked([batch]));
+    const { source } = this;
+    if (Symbol.asyncIterator in source) {
+      return (async function* () {
+        for await (const batch of source) yield* run(batch);
+        if (sink.out.length > 0) yield sink.out;
+      })();
+    }
+    return (function* () {
+      for (const batch of source) yield* run(batch);
+      if (sink.out.length > 0) yield sink.out;
+    })();
+  }
+
+  private checked<T>(value: T): T {
+    this.cancellation.throwIfKilled();
+    return value;
+  }
+
+  private async drainAsync(run: (batch: Batch) => unknown): Promise<void> {
+    for await (const batch of this.source) if (run(batch)) return;
+  }
+
+  private runner(tail: Tail, sink: object): (batch: Batch) => unknown {
+    const { steps } = this;
+    let overPairs: Loop | undefined;
+    let overRecords: Loop | undefined;
+    return (batch) => {
+      this.cancellation.throwIfKilled();
+      if (isPairs(batch)) return (overPairs ??= compileLoop(true, steps, tail))(batch, steps, sink);
+      return (overRecords ??= compileLoop(false, steps, tail))(batch, steps, sink);
+    };
+  }
+}

@@ -1,0 +1,163 @@
+// Hot. Each chain of steps gets source code of its own, so that every call in it has one target. V8 then inlines
+// the user's functions, and often never allocates the pairs that pass between them.
+import { formatSite, type CallSite } from '../closure/call-site.js';
+import { BrazierError } from '../errors.js';
+import type { StepKind } from '../plan/operation.js';
+
+export interface Step {
+  /** `flatten` is a flatMap of the identity. */
+  kind: StepKind | 'flatten';
+  f?: unknown;
+  codeId: string;
+  site: CallSite;
+}
+
+/** The variables that hold the record at some point of a loop. */
+export type Current = { record: string } | { key: string; value: string };
+
+/** What a loop does with the records that reach its end. Its code can use `sink`, and any name but `batch` and `i`. */
+export interface Tail {
+  /** Tells apart loops that differ in their code, or in the functions that it calls. */
+  id: string;
+  wants: 'record' | 'pair';
+  /** Whether the code yields. */
+  generator?: boolean;
+  before?: string;
+  /** Gets the name of the record, or those of the key and the value. */
+  each(first: string, second: string): string;
+  after?: string;
+}
+
+export type Loop = (batch: unknown, steps: Step[], sink: unknown) => unknown;
+
+const MAX_LOOPS = 1000;
+const loops = new Map<string, Loop>();
+
+const checks = {
+  notAPair(record: unknown): never {
+    const shown = process.getBuiltinModule('node:util').inspect(record, { depth: 1, maxArrayLength: 4 }).slice(0, 200);
+    throw new BrazierError('NOT_A_PAIR', `This operator needs [key, value] pairs, and got ${shown}.`);
+  },
+  promised({ kind, site }: Step, promise: Promise<unknown>): never {
+    promise.catch(() => {});
+    const advice = 'Use mapAsync for a function that must wait, and then go on with its results.';
+    throw new BrazierError(
+      'UNEXPECTED_PROMISE',
+      `The function given to ${kind} at ${formatSite(site)} returned a promise. ${advice}`,
+    );
+  },
+  iterable(step: Step, result: unknown): Iterable<unknown> {
+    if (result instanceof Promise) checks.promised(step, result);
+    if (Symbol.iterator in Object(result)) return result as Iterable<unknown>;
+    const what = result === null ? 'null' : typeof result;
+    throw new BrazierError(
+      'NOT_ITERABLE',
+      `The function at ${formatSite(step.site)} must return an iterable, not ${what}.`,
+    );
+  },
+};
+
+/** Compiles the loop that takes one batch through the steps. */
+export function compileLoop(pairs: boolean, steps: Step[], tail: Tail): Loop {
+  const id = `${pairs} ${steps.map(({ kind, codeId }) => kind + codeId).join()} ${tail.id}`;
+  let loop = loops.get(id);
+  if (!loop) {
+    if (loops.size >= MAX_LOOPS) loops.clear();
+    // V8 shares compiled code between equal sources, so the id is part of the source.
+    const source = `// ${id}\nconst { notAPair, promised, iterable } = checks;\nreturn ${loopSource(pairs, steps, tail)}`;
+    loop = new Function('checks', source)(checks) as Loop;
+    loops.set(id, loop);
+  }
+  return loop;
+}
+
+function loopSource(pairs: boolean, steps: Step[], tail: Tail): string {
+  const code = new LoopCode(pairs ? { key: 'key', value: 'value' } : { record: 'record' });
+  steps.forEach((step, index) => code.step(step.kind, index));
+  const last = tail.wants === 'pair' ? tail.each(...code.pair()) : tail.each(code.record(), '');
+  const head = pairs
+    ? 'const { keys, values } = batch; for (let i = 0; i < keys.length; i++) { const key = keys[i], value = values[i];'
+    : 'for (let i = 0; i < batch.length; i++) { const record = batch[i];';
+  return `function${tail.generator ? '*' : ''} fusedLoop(batch, steps, sink) {
+    ${steps.map((_, index) => `const f${index} = steps[${index}].f;`).join(' ')}
+    ${tail.before ?? ''}
+    ${head}
+      ${code.lines.join('\n')}
+      ${last}
+      ${'}'.repeat(code.depth)}
+    }
+    ${tail.after ?? ''}
+  }`;
+}
+
+class LoopCode {
+  readonly lines: string[] = [];
+  depth = 0;
+  private names = 0;
+
+  constructor(private current: Current) {}
+
+  step(kind: Step['kind'], index: number): void {
+    switch (kind) {
+      case 'map':
+        this.current = { record: this.call(index, this.record()) };
+        return;
+      case 'filter':
+        this.lines.push(`if (!${this.call(index, this.record())}) continue;`);
+        return;
+      case 'flatMap':
+        this.current = { record: this.loopOver(index, this.define(`f${index}(${this.record()})`)) };
+        return;
+      case 'flatten':
+        this.current = { record: this.loopOver(index, this.record()) };
+        return;
+      case 'mapValues':
+      case 'flatMapValues': {
+        const [key, value] = this.pair();
+        const result = this.call(index, value);
+        this.current = { key, value: kind === 'mapValues' ? result : this.loopOver(index, result) };
+      }
+    }
+  }
+
+  record(): string {
+    if (!('record' in this.current))
+      this.current = { record: this.define(`[${this.current.key}, ${this.current.value}]`) };
+    return this.current.record;
+  }
+
+  pair(): [key: string, value: string] {
+    if ('record' in this.current) {
+      const { record } = this.current;
+      this.lines.push(`if (!Array.isArray(${record}) || ${record}.length !== 2) notAPair(${record});`);
+      this.current = { key: this.define(`${record}[0]`), value: this.define(`${record}[1]`) };
+    }
+    return [this.current.key, this.current.value];
+  }
+
+  private call(index: number, argument: string): string {
+    const result = this.define(`f${index}(${argument})`);
+    this.lines.push(`if (${result} instanceof Promise) promised(steps[${index}], ${result});`);
+    return result;
+  }
+
+  /** Arrays go by index, which needs no iterator. Anything else is consumed lazily. */
+  private loopOver(index: number, result: string): string {
+    const item = `v${this.names++}`;
+    const iterator = this.define(
+      `Array.isArray(${result}) ? null : iterable(steps[${index}], ${result})[Symbol.iterator]()`,
+    );
+    this.lines.push(`for (let j = 0; ; j++) {
+      let ${item};
+      if (${iterator} === null) { if (j >= ${result}.length) break; ${item} = ${result}[j]; }
+      else { const next = ${iterator}.next(); if (next.done) break; ${item} = next.value; }`);
+    this.depth++;
+    return item;
+  }
+
+  private define(expression: string): string {
+    const name = `v${this.names++}`;
+    this.lines.push(`const ${name} = ${expression};`);
+    return name;
+  }
+}

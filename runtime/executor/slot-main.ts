@@ -1,0 +1,66 @@
+// The program of a slot's thread: it runs one task at a time.
+import { parentPort, workerData } from 'node:worker_threads';
+import { messageOf } from '../errors.js';
+import type { StagePlan, Task } from '../plan/stage.js';
+import { BlockingClient } from '../rpc/blocking-client.js';
+import { Questions } from '../rpc/questions.js';
+import { forgetInSlot, keysInSlot } from '../task/slot-state.js';
+import { runTask } from './run-task.js';
+import type { FromSlot, SlotData, ToSlot } from './slot-messages.js';
+import { TaskRun, type LoadedStage, type SlotEnvironment } from './task-run.js';
+
+const { port, signals } = workerData as SlotData;
+const send = (message: FromSlot) => parentPort!.postMessage(message);
+const questions = new Questions();
+const stages = new Map<number, LoadedStage>();
+let slot: SlotEnvironment;
+let current: TaskRun | undefined;
+
+parentPort!.on('message', (message: ToSlot) => {
+  switch (message.type) {
+    case 'start':
+      slot = {
+        ...message,
+        io: new BlockingClient(port, signals),
+        warn: (key, text) => send({ type: 'warning', key, message: text }),
+        askDriver: (topic, question) =>
+          questions.ask((questionId) => send({ type: 'question', questionId, topic, question })),
+      };
+      return;
+    case 'run':
+      return void run(message.task, message.plan);
+    case 'stageClosed':
+      return void stages.delete(message.taskSetId);
+    case 'kill':
+      if (current?.task.taskId === message.taskId) current.abort();
+      return;
+    case 'answer':
+      return questions.settle(message);
+    case 'forget':
+      return void forget(message.key);
+    case 'shutdown':
+      return void Promise.all(keysInSlot().map(forget)).then(() => process.exit());
+  }
+});
+
+async function run(task: Task, plan: StagePlan | undefined): Promise<void> {
+  if (plan) stages.set(task.taskSetId, { plan, nodes: new Map(plan.nodes.map((node) => [node.id, node])) });
+  current = new TaskRun(slot, stages.get(task.taskSetId)!, task);
+  const { metrics } = current;
+  const outcome = await runTask(current);
+  current = undefined;
+  send({ type: 'taskEnded', taskId: task.taskId, outcome, metrics });
+}
+
+async function forget(key: string): Promise<void> {
+  await forgetInSlot(key).catch((error: unknown) => slot.warn(key, `Closing a value failed: ${messageOf(error)}`));
+}
+
+// Node's own streams wait for the event loop, which a busy task never reaches.
+for (const stream of ['stdout', 'stderr'] as const) {
+  process[stream].write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
+    send({ type: 'output', stream, text: Buffer.from(chunk).toString(), taskId: current?.task.taskId });
+    for (const callback of rest) if (typeof callback === 'function') process.nextTick(callback);
+    return true;
+  };
+}

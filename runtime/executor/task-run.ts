@@ -1,0 +1,92 @@
+import type { FileServices } from '../io/services.js';
+import type { FetchFailure, StageNode, StagePlan, Task, TaskMetrics } from '../plan/stage.js';
+import type { BlockingClient } from '../rpc/blocking-client.js';
+import type { Application } from '../rpc/messages.js';
+import type { ShuffleServices } from '../shuffle/services.js';
+import type { DriverServices, RunningTask } from '../task/running-task.js';
+import type { Batch } from '../values/column.js';
+import { Flow } from './flow.js';
+
+export type SlotServices = DriverServices & ShuffleServices & FileServices;
+
+/** What all tasks of one slot share. */
+export interface SlotEnvironment {
+  application: Application;
+  scratchFolder: string;
+  io: BlockingClient<SlotServices>;
+  warn(key: string, message: string): void;
+  askDriver(topic: string, question: unknown): Promise<unknown>;
+}
+
+export interface LoadedStage {
+  plan: StagePlan;
+  nodes: Map<number, StageNode>;
+}
+
+/** One attempt of one task, in its slot. */
+export class TaskRun implements RunningTask<SlotServices> {
+  readonly application: Application;
+  readonly stage: StagePlan;
+  readonly io: BlockingClient<SlotServices>;
+  readonly metrics: TaskMetrics = {};
+  readonly accumulators = new Map<number, () => Uint8Array>();
+  /** Kept here, so that the user's `catch` cannot hide it. */
+  fetchFailure?: FetchFailure;
+  private readonly endListeners: ((error?: unknown) => unknown)[] = [];
+  private aborter?: AbortController;
+
+  constructor(
+    readonly slot: SlotEnvironment,
+    private readonly loaded: LoadedStage,
+    readonly task: Task,
+  ) {
+    this.application = slot.application;
+    this.stage = loaded.plan;
+    this.io = slot.io;
+  }
+
+  get signal(): AbortSignal {
+    return (this.aborter ??= new AbortController()).signal;
+  }
+
+  node(id: number): StageNode {
+    return this.loaded.nodes.get(id)!;
+  }
+
+  flow(batches: Iterable<Batch> | AsyncIterable<Batch>): Flow {
+    return new Flow(batches, this.io);
+  }
+
+  count(metric: Exclude<keyof TaskMetrics, 'heavyKeys'>, amount: number): void {
+    this.metrics[metric] = (this.metrics[metric] ?? 0) + amount;
+  }
+
+  warn(key: string, message: string): void {
+    this.slot.warn(key, message);
+  }
+
+  askDriver(topic: string, question: unknown): Promise<unknown> {
+    return this.slot.askDriver(topic, question);
+  }
+
+  onEnd(listener: (error?: unknown) => unknown): void {
+    this.endListeners.push(listener);
+  }
+
+  abort(): void {
+    this.aborter?.abort();
+  }
+
+  /** Runs every listener, and resolves to the task's first failure. */
+  async end(failure?: { error: unknown }): Promise<{ error: unknown } | undefined> {
+    for (let listener = this.endListeners.pop(); listener; listener = this.endListeners.pop()) {
+      try {
+        await listener(failure?.error);
+      } catch (error) {
+        failure ??= { error };
+      }
+    }
+    this.abort();
+    return failure;
+  }
+}

@@ -1,0 +1,21 @@
+import type { Captured } from '../closure/captured.js';
+
+/** How keys are dealt to partitions. */
+export type PartitionerPlan =
+  | { kind: 'hash'; numPartitions: number }
+  /** `bounds` are `numPartitions - 1` ascending keys, as frames. A key equal to a bound goes below it. */
+  | { kind: 'range'; numPartitions: number; ascending: boolean; bounds: Uint8Array }
+  /** The function's result is taken modulo `numPartitions`. */
+  | { kind: 'custom'; numPartitions: number; partitionOf: Captured<(key: unknown) => number> }
+  /** Ignores the keys, so the result depends on the order of the input. */
+  | { kind: 'roundRobin'; numPartitions: number };
+
+/** Whether every key is sure to be in the same partition under both. */
+export function samePartitioner(a: PartitionerPlan | undefined, b: PartitionerPlan | undefined): boolean {
+  if (!a || !b || a.numPartitions !== b.numPartitions) return false;
+  if (a.kind === 'range' && b.kind === 'range') {
+    return a.ascending === b.ascending && Buffer.compare(a.bounds, b.bounds) === 0;
+  }
+  if (a.kind === 'custom' && b.kind === 'custom') return Buffer.compare(a.partitionOf.bytes, b.partitionOf.bytes) === 0;
+  return a.kind === 'hash' && b.kind === 'hash';
+}

@@ -1,0 +1,4 @@
+import { Saving } from './saving.js';
+
+/** An immutable, partitioned collection. Transformations are lazy and synchronous; actions return promises. */
+export class RDD<T> extends Saving<T> {}

@@ -1,0 +1,52 @@
+import { WebSocket } from 'ws';
+import { BrazierError } from '../errors.js';
+import { ANSWERED_HEADER, CHALLENGE_HEADER, newChallenge, PROOF_HEADER, prove, sameProof } from './handshake.js';
+import type { Link } from './link.js';
+import { MAX_MESSAGE_BYTES, socketLink, type WireFormat } from './socket-link.js';
+
+export interface DialOptions {
+  secret: string;
+  format: WireFormat;
+  maxMessageBytes?: number;
+  /** For each of the handshake's two steps. Unset, it waits for as long as the peer's thread is busy. */
+  timeoutMs?: number;
+}
+
+const KEEP_ALIVE_MS = 10_000;
+
+/** Connects to a LinkServer. It fails with the code UNAUTHORIZED unless both ends hold the secret. */
+export async function dial<In, Out>(url: string, options: DialOptions): Promise<Link<In, Out>> {
+  const refused = await attempt<In, Out>(url, options, undefined);
+  const link = typeof refused === 'string' ? await attempt<In, Out>(url, options, refused) : refused;
+  if (typeof link === 'string') throw new BrazierError('UNAUTHORIZED', `${url} did not accept our secret.`);
+  return link;
+}
+
+/** Resolves to the link, or to the challenge with which the server refused. */
+function attempt<In, Out>(url: string, options: DialOptions, answered?: string): Promise<Link<In, Out> | string> {
+  const { secret, format, maxMessageBytes = MAX_MESSAGE_BYTES, timeoutMs } = options;
+  const path = new URL(url).pathname;
+  const challenge = newChallenge();
+  const answer = answered && { [ANSWERED_HEADER]: answered, [PROOF_HEADER]: prove(secret, 'client', path, answered) };
+  const socket = new WebSocket(url, {
+    headers: { [CHALLENGE_HEADER]: challenge, ...answer },
+    maxPayload: maxMessageBytes,
+    handshakeTimeout: timeoutMs,
+    perMessageDeflate: false,
+  });
+  return new Promise((resolve, reject) => {
+    socket.on('error', reject);
+    socket.on('unexpected-response', (_request, response) => {
+      resolve(String(response.headers[CHALLENGE_HEADER]));
+      socket.terminate();
+    });
+    socket.on('upgrade', (response) => {
+      // The peer's kernel answers these even while its thread is busy, so they notice only a dead machine.
+      response.socket.setKeepAlive(true, KEEP_ALIVE_MS);
+      if (sameProof(response.headers[PROOF_HEADER], prove(secret, 'server', path, challenge))) return;
+      reject(new BrazierError('UNAUTHORIZED', `${url} did not prove that it holds our secret.`));
+      socket.terminate();
+    });
+    socket.on('open', () => resolve(socketLink(socket, format)));
+  });
+}

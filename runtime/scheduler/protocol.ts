@@ -1,0 +1,47 @@
+// What goes into the schedulers and what comes out. They do no I/O and read no clock.
+import type { CallSite } from '../closure/call-site.js';
+import type { EventBody } from '../monitor/events.js';
+import type { PlanNode } from '../plan/node.js';
+import type { AccumulatorUpdate, MapStatuses, StagePlan, Task, TaskMetrics, TaskOutcome } from '../plan/stage.js';
+import type { BlockUpdate, Registration } from '../rpc/messages.js';
+
+export interface JobRequest {
+  jobId: number;
+  /** The job's result is this node's records. */
+  node: PlanNode;
+  partitions: number[];
+  action: string;
+  site: CallSite;
+  /** Spark's local properties: the job's group, description and pool. */
+  properties: Record<string, string>;
+}
+
+export type SchedulerEvent =
+  | { type: 'jobSubmitted'; job: JobRequest }
+  | { type: 'jobCancelled'; jobId: number; error: Error }
+  | { type: 'executorAdded'; executor: Registration }
+  | { type: 'executorLeaving'; executorId: string }
+  | { type: 'executorLost'; executorId: string; reason: string }
+  | { type: 'taskEnded'; taskId: number; outcome: TaskOutcome; metrics: TaskMetrics }
+  | { type: 'blockUpdated'; update: BlockUpdate }
+  | { type: 'unpersisted'; nodeId: number };
+
+/** What an executor needs before it can run a stage attempt's tasks. */
+export interface StageData {
+  plan: StagePlan;
+  mapStatuses: MapStatuses;
+}
+
+export type Command =
+  | { type: 'launch'; executorId: string; task: Task; stage: StageData }
+  | { type: 'kill'; executorId: string; taskId: number }
+  /** No task of the attempt runs any more, and none will. */
+  | { type: 'closeStage'; taskSetId: number }
+  /** Once for each of the job's partitions. `index` is its place in the request. */
+  | { type: 'deliverResult'; jobId: number; index: number; frames: Uint8Array }
+  /** Once for each partition of a stage, whatever is retried. */
+  | { type: 'accumulate'; stageId: number; taskId: number; updates: AccumulatorUpdate[] }
+  | { type: 'endJob'; jobId: number; error?: Error }
+  | { type: 'publish'; event: EventBody };
+
+export type Emit = (command: Command) => void;

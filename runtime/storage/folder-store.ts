@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { hasCode } from '../errors.js';
+import type { SharedStore } from './shared-store.js';
+
+/** A file for each key. It is the shared store of local mode, and holds an executor's overflow blocks. */
+export class FolderStore implements SharedStore {
+  private made?: Promise<unknown>;
+
+  constructor(private readonly folder: string) {}
+
+  async put(key: string, bytes: Uint8Array): Promise<boolean> {
+    await (this.made ??= mkdir(this.folder, { recursive: true }));
+    await writeFile(this.pathOf(key), bytes);
+    return true;
+  }
+
+  async getRange(key: string, start: number, end: number): Promise<Uint8Array> {
+    const file = await open(this.pathOf(key)).catch((error: unknown) => {
+      if (!hasCode(error, 'ENOENT')) throw error;
+    });
+    if (!file) return new Uint8Array();
+    try {
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(end - start), 0, end - start, start);
+      return buffer.subarray(0, bytesRead);
+    } finally {
+      await file.close();
+    }
+  }
+
+  async has(key: string): Promise<boolean> {
+    return existsSync(this.pathOf(key));
+  }
+
+  async removePrefix(prefix: string): Promise<void> {
+    if (!existsSync(this.folder)) return;
+    const names = (await readdir(this.folder)).filter((name) => name.startsWith(encodeURIComponent(prefix)));
+    await Promise.all(names.map((name) => rm(join(this.folder, name), { force: true })));
+  }
+
+  close(): void {}
+
+  private pathOf(key: string): string {
+    return join(this.folder, encodeURIComponent(key));
+  }
+}

@@ -1,0 +1,86 @@
+/** The same field of many records. Numbers are held in typed arrays. */
+export type Column = unknown[] | Float64Array | Int32Array;
+
+/** Pairs, held without an array for each. */
+export interface Pairs {
+  keys: Column;
+  values: Column;
+}
+
+export type Batch = Column | Pairs;
+
+export const BATCH_SIZE = 1024;
+
+export function isPairs(batch: Batch): batch is Pairs {
+  return !Array.isArray(batch) && !ArrayBuffer.isView(batch);
+}
+
+export function lengthOf(batch: Batch): number {
+  return isPairs(batch) ? batch.keys.length : batch.length;
+}
+
+export function recordsOf(batch: Batch): unknown[] {
+  if (isPairs(batch)) return Array.from(batch.keys, (key, i) => [key, batch.values[i]]);
+  return Array.isArray(batch) ? batch : Array.from(batch);
+}
+
+const NO_NUMBERS = new Float64Array(0);
+
+/**
+ * A growing column. It stays in a typed array until something other than a number arrives: a plain array
+ * that shares its code with other columns would box every fraction, and give the collector each box to trace.
+ */
+export class ColumnBuilder {
+  length = 0;
+  private numbers = NO_NUMBERS;
+  private items: unknown[] | null = null;
+
+  get isNumeric(): boolean {
+    return this.items === null;
+  }
+
+  push(value: unknown): void {
+    if (this.items !== null) {
+      this.items.push(value);
+    } else if (typeof value === 'number') {
+      if (this.length === this.numbers.length) this.grow();
+      this.numbers[this.length] = value;
+    } else {
+      this.generalize().push(value);
+    }
+    this.length++;
+  }
+
+  get(index: number): unknown {
+    return this.items === null ? this.numbers[index] : this.items[index];
+  }
+
+  set(index: number, value: unknown): void {
+    if (this.items !== null) this.items[index] = value;
+    else if (typeof value === 'number') this.numbers[index] = value;
+    else this.generalize()[index] = value;
+  }
+
+  /** The values so far, valid until the next change. */
+  column(): Column {
+    return this.items ?? this.numbers.subarray(0, this.length);
+  }
+
+  clear(): void {
+    this.length = 0;
+    this.items = null;
+  }
+
+  private grow(): void {
+    const larger = new Float64Array(Math.max(8, this.length * 2));
+    larger.set(this.numbers);
+    this.numbers = larger;
+  }
+
+  private generalize(): unknown[] {
+    const items: unknown[] = [];
+    for (let i = 0; i < this.length; i++) items.push(this.numbers[i]);
+    this.numbers = NO_NUMBERS;
+    return (this.items = items);
+  }
+}

@@ -1,0 +1,42 @@
+// A frame is one encoded batch. Frames laid end to end are how records are sent, cached and stored.
+import { ByteReader, ByteWriter } from './bytes.js';
+import { readColumn } from './column-reader.js';
+import { writeColumn } from './column-writer.js';
+import { BATCH_SIZE, isPairs, lengthOf, recordsOf, type Batch } from './column.js';
+
+export function writeFrame(out: ByteWriter, batch: Batch): void {
+  out.u32(lengthOf(batch) * 2 + Number(isPairs(batch)));
+  if (isPairs(batch)) {
+    writeColumn(out, batch.keys, 'record[0]');
+    writeColumn(out, batch.values, 'record[1]');
+  } else {
+    writeColumn(out, batch, 'record');
+  }
+}
+
+export function readFrame(input: ByteReader): Batch {
+  const header = input.u32();
+  const count = header >>> 1;
+  if (header % 2 === 0) return readColumn(input, count);
+  return { keys: readColumn(input, count), values: readColumn(input, count) };
+}
+
+/** Each piece holds whole frames. */
+export function* readFrames(pieces: Iterable<Uint8Array>): Generator<Batch> {
+  for (const piece of pieces) {
+    const input = new ByteReader(piece);
+    while (!input.done) yield readFrame(input);
+  }
+}
+
+export function encodeRecords(records: readonly unknown[]): Uint8Array<ArrayBuffer> {
+  const out = new ByteWriter();
+  for (let at = 0; at < records.length; at += BATCH_SIZE) writeFrame(out, records.slice(at, at + BATCH_SIZE));
+  return out.copy();
+}
+
+export function decodeRecords(bytes: Uint8Array): unknown[] {
+  const records: unknown[] = [];
+  for (const batch of readFrames([bytes])) for (const record of recordsOf(batch)) records.push(record);
+  return records;
+}

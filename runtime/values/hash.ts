@@ -1,0 +1,67 @@
+// Hot. Both hashes are the same in every process, and equal keys hash alike.
+import { KeyKind, kindOf, partsOf } from './key-kind.js';
+import { compareKeys } from './order.js';
+
+const double = new Float64Array(1);
+const doubleHalves = new Int32Array(double.buffer);
+
+/** A well-mixed 32-bit hash, for tables. No two 32-bit integers share one. */
+export function hashKey(key: unknown): number {
+  if (typeof key === 'string') return hashString(key);
+  if (typeof key === 'number') return (key | 0) === key ? mix(key) : hashDouble(key);
+  return hashOther(key);
+}
+
+/**
+ * The hash that picks a partition. For integers, strings, booleans and null it is the JVM's, so they land where
+ * Spark puts them. It is unrelated to `hashKey`, or all keys of a partition would crowd into a part of a table.
+ */
+export function partitionHash(key: unknown): number {
+  if (typeof key === 'number' && (key | 0) === key) return key | 0;
+  if (typeof key === 'string') {
+    let hash = 0;
+    for (let i = 0; i < key.length; i++) hash = (Math.imul(hash, 31) + key.charCodeAt(i)) | 0;
+    return hash;
+  }
+  if (typeof key === 'boolean') return key ? 1231 : 1237;
+  return key === null ? 0 : mix(hashKey(key) ^ 0x5bd1e995);
+}
+
+function mix(bits: number): number {
+  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+  return bits ^ (bits >>> 16);
+}
+
+function hashString(text: string): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return mix(hash);
+}
+
+function hashDouble(number: number): number {
+  if (Number.isNaN(number)) return 0x7ff80000;
+  double[0] = number;
+  return mix(mix(doubleHalves[0]) ^ doubleHalves[1]);
+}
+
+function hashOther(key: unknown): number {
+  const kind = kindOf(key);
+  switch (kind) {
+    case KeyKind.Array:
+    case KeyKind.Bytes:
+      return hashItems(key as ArrayLike<unknown>, kind);
+    case KeyKind.Composite:
+      return hashItems(partsOf(key as object, compareKeys), kind);
+    case KeyKind.Date:
+      return hashKey((key as Date).getTime()) ^ kind;
+    default:
+      return hashString(String(key)) ^ kind;
+  }
+}
+
+function hashItems(items: ArrayLike<unknown>, seed: number): number {
+  let hash = seed;
+  for (let i = 0; i < items.length; i++) hash = mix((Math.imul(hash, 31) + hashKey(items[i]) + 1) | 0);
+  return hash;
+}

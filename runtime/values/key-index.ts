@@ -1,0 +1,86 @@
+// Hot. Open addressing in one typed array: a probe touches one cache line, and there is no limit of 2^24 entries.
+import { ColumnBuilder } from './column.js';
+import { hashKey } from './hash.js';
+import { keysEqual } from './order.js';
+
+/** A string this long may be a view of a whole chunk of input, which it keeps alive. */
+const MIN_SLICED_LENGTH = 13;
+
+/** Numbers distinct keys from 0, in the order of their arrival. Keys compare by value. */
+export class KeyIndex {
+  readonly keys = new ColumnBuilder();
+  /** Pairs of hash and id + 1. */
+  private cells = new Int32Array(16);
+  private mask = 14;
+  /** While this holds, equal hashes mean equal keys. */
+  private allIntegers = true;
+
+  get size(): number {
+    return this.keys.length;
+  }
+
+  get tableBytes(): number {
+    return this.cells.byteLength;
+  }
+
+  /** The key's id. A new key gets the next one, which is the former `size`. */
+  add(key: unknown): number {
+    const hash = hashKey(key);
+    const at = this.probe(key, hash);
+    const id = this.cells[at + 1] - 1;
+    return id >= 0 ? id : this.insert(key, hash, at);
+  }
+
+  /** The key's id, or -1. */
+  find(key: unknown): number {
+    return this.cells[this.probe(key, hashKey(key)) + 1] - 1;
+  }
+
+  /** The hash of each key, by id. */
+  hashes(): Int32Array {
+    const { cells } = this;
+    const hashes = new Int32Array(this.size);
+    for (let at = 0; at < cells.length; at += 2) if (cells[at + 1] !== 0) hashes[cells[at + 1] - 1] = cells[at];
+    return hashes;
+  }
+
+  private probe(key: unknown, hash: number): number {
+    const { cells, mask } = this;
+    const hashDecides = this.allIntegers && typeof key === 'number' && (key | 0) === key;
+    for (let at = (hash << 1) & mask; ; at = (at + 2) & mask) {
+      const entry = cells[at + 1];
+      if (entry === 0) return at;
+      if (cells[at] === hash && (hashDecides || keysEqual(key, this.keys.get(entry - 1)))) return at;
+    }
+  }
+
+  private insert(key: unknown, hash: number, at: number): number {
+    const id = this.size;
+    if (typeof key !== 'number' || (key | 0) !== key) this.allIntegers = false;
+    this.keys.push(key === 0 ? 0 : detached(key));
+    this.cells[at] = hash;
+    this.cells[at + 1] = id + 1;
+    if (id * 4 >= this.mask) this.grow();
+    return id;
+  }
+
+  private grow(): void {
+    const old = this.cells;
+    const cells = new Int32Array(old.length * (old.length < 1 << 16 ? 4 : 2));
+    const mask = cells.length - 2;
+    for (let from = 0; from < old.length; from += 2) {
+      if (old[from + 1] === 0) continue;
+      let at = (old[from] << 1) & mask;
+      while (cells[at + 1] !== 0) at = (at + 2) & mask;
+      cells[at] = old[from];
+      cells[at + 1] = old[from + 1];
+    }
+    this.cells = cells;
+    this.mask = mask;
+  }
+}
+
+/** The same value. A string is copied, so that it keeps no larger one alive. */
+export function detached<T>(value: T): T {
+  return typeof value === 'string' && value.length >= MIN_SLICED_LENGTH ? ((' ' + value).slice(1) as T) : value;
+}

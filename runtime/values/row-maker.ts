@@ -1,0 +1,47 @@
+// Hot. A literal builds a row several times faster than assigning its fields, so each shape gets compiled code.
+import type { Column } from './column.js';
+
+type MakeRows = (count: number, fields: Column[]) => unknown[];
+
+interface RowMaker {
+  width: number;
+  makeFor(fields: Column[]): MakeRows;
+}
+
+const MAX_SHAPES = 500;
+const makers = new Map<number | string, RowMaker>();
+
+/** `shape` is the width of a tuple, or an object's keys as JSON. */
+export function rowMaker(shape: number | string): RowMaker {
+  let maker = makers.get(shape);
+  if (!maker) {
+    if (makers.size >= MAX_SHAPES) makers.clear();
+    maker = typeof shape === 'number' ? tupleMaker(shape) : objectMaker(JSON.parse(shape) as string[]);
+    makers.set(shape, maker);
+  }
+  return maker;
+}
+
+// Tuples of numbers get code apart from other tuples, or V8 would box their items.
+function tupleMaker(width: number): RowMaker {
+  const literal = `[${Array.from({ length: width }, (_, field) => `f${field}[i]`).join(', ')}]`;
+  const numeric = compile(width, `${literal} /* numbers */`);
+  const general = compile(width, literal);
+  return { width, makeFor: (fields) => (fields.some(Array.isArray) ? general : numeric) };
+}
+
+function objectMaker(keys: string[]): RowMaker {
+  // Only in brackets is __proto__ an ordinary key.
+  const quote = (key: string) => (key === '__proto__' ? '["__proto__"]' : JSON.stringify(String(key)));
+  const make = compile(keys.length, `{ ${keys.map((key, field) => `${quote(key)}: f${field}[i]`).join(', ')} }`);
+  return { width: keys.length, makeFor: () => make };
+}
+
+function compile(width: number, literal: string): MakeRows {
+  const fields = Array.from({ length: width }, (_, field) => `const f${field} = fields[${field}];`);
+  const body = `${fields.join(' ')}
+    const rows = new Array(count);
+    for (let i = 0; i < count; i++) rows[i] = ${literal};
+    return rows;`;
+  return new Function('count', 'fields', body) as MakeRows;
+}

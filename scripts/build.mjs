@@ -1,0 +1,31 @@
+// Compiles the source to dist/, file by file. `--no-types` skips the type check and the declarations.
+import { execFileSync } from 'node:child_process';
+import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+import { globSync } from 'tinyglobby';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+const files = globSync(['runtime/**', 'operator/**', 'cli/**']);
+const isSource = (file) => file.endsWith('.ts');
+
+for (const built of globSync('dist/**/*.{js,d.ts}')) {
+  const source = built.replace(/^dist\//, '').replace(/\.(js|d\.ts)$/, '.ts');
+  if (!existsSync(source)) rmSync(built);
+}
+await build({
+  entryPoints: files.filter((file) => isSource(file) && !file.endsWith('.d.ts')),
+  outdir: 'dist',
+  outbase: '.',
+  format: 'esm',
+  target: 'node20.19',
+});
+for (const asset of files.filter((file) => !isSource(file))) cpSync(asset, `dist/${asset}`);
+chmodSync('dist/cli/main.js', 0o755);
+
+if (!process.argv.includes('--no-types')) {
+  const projects = ['tsconfig.json', ...files.filter((file) => file.endsWith('/tsconfig.json'))];
+  for (const project of projects) {
+    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', project], { stdio: 'inherit' });
+  }
+}
