@@ -1,15 +1,23 @@
 import { compileFunction } from 'node:vm';
 import { decodeValue, type Extension } from '../values/codec.js';
+import { ownValueOf, type OwnName } from './by-name.js';
 import type { Captured } from './captured.js';
+import type { StandIn } from './handle.js';
 
 type Factory = (...variables: unknown[]) => unknown;
 
 const factories = new Map<string, Factory>();
 
 /** Makes a fresh copy of a captured value. */
-export function revive<T>({ bytes, site }: Captured<T>): T {
+export function revive<T>({ bytes, site, standIns }: Captured<T>): T {
   const functions: Pick<Extension, 'read'> = {
     read(decoder) {
+      const reference = decoder.value() as OwnName | number | undefined;
+      if (typeof reference === 'object') return ownValueOf(reference);
+      if (reference !== undefined) {
+        const standIn = revive(standIns![reference]) as StandIn;
+        return standIn.revive(standIn.state);
+      }
       const source = decoder.input.string();
       const variables = decoder.properties({});
       const names = Object.keys(variables);
