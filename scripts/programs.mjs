@@ -1,0 +1,104 @@
+// Finds the programs that tests and benchmarks need, and installs those that are missing.
+// As a command, `node scripts/programs.mjs NAME...` prints their paths.
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { withLock } from './lock.mjs';
+
+const CACHE = join(homedir(), '.cache/brazier-programs');
+const POSTGRESQL = { debian: 'postgresql', conda: ['postgresql'], folders: () => versionsIn('/usr/lib/postgresql') };
+// Debian's package would also start a Prometheus service.
+const PROMETHEUS = { conda: ['prometheus'] };
+
+/** By the name of the file wanted. `folders` are where Debian puts what is not on the PATH. */
+const SOURCES = {
+  'redis-server': { debian: 'redis-server', conda: ['redis-server'] },
+  'redis-cli': { debian: 'redis-tools', conda: ['redis-server'] },
+  chromium: { debian: 'chromium' },
+  tmux: { debian: 'tmux', conda: ['tmux'] },
+  postgres: POSTGRESQL,
+  initdb: POSTGRESQL,
+  weed: { conda: ['seaweedfs'] },
+  prometheus: PROMETHEUS,
+  promtool: PROMETHEUS,
+  actionlint: { conda: ['actionlint'] },
+  helm: { conda: ['kubernetes-helm'] },
+  time: { debian: 'time', conda: ['time'] },
+  cc: { debian: 'gcc' },
+  java: { debian: 'default-jre-headless', conda: ['openjdk=17'] },
+  'gcide.dict.dz': { debian: 'dict-gcide', folders: () => ['/usr/share/dictd'] },
+};
+
+/** The path of a program of SOURCES. It throws, saying what to install, where it cannot install it. */
+export function program(name) {
+  const source = SOURCES[name];
+  if (!source) throw new Error(`There is no recipe for ${name}, only for ${Object.keys(SOURCES).join(', ')}.`);
+  const path = find(name, source) ?? withLock(join(CACHE, 'lock'), () => find(name, source) ?? install(name, source));
+  if (path) return path;
+  const ways = [
+    source.debian && `the Debian package ${source.debian}`,
+    source.conda && `${source.conda.join(' ')} from conda-forge (with micromamba on the PATH, this is automatic)`,
+  ];
+  throw new Error(`${name} is needed, and could not be installed. Install ${ways.filter(Boolean).join(', or ')}.`);
+}
+
+/** The folder of Apache Spark, which also needs `program('java')`. */
+export function sparkHome() {
+  if (process.env.SPARK_HOME) return process.env.SPARK_HOME;
+  const prefix = join(homedir(), '.cache/brazier-bench/spark');
+  const home = join(prefix, 'lib/python3.12/site-packages/pyspark');
+  withLock(`${prefix}.lock`, () => existsSync(home) || fromCondaForge(prefix, ['pyspark=4.1.2', 'python=3.12']));
+  if (existsSync(home)) return home;
+  throw new Error('Apache Spark 4.1.2 is needed. Set SPARK_HOME, or put micromamba on the PATH to have it installed.');
+}
+
+function find(name, { conda, folders }) {
+  const installed = conda && existsSync(`${prefixOf(conda)}.complete`) ? [join(prefixOf(conda), 'bin')] : [];
+  return findIn([...searchPath(), ...(folders?.() ?? []), ...installed], name);
+}
+
+function install(name, source) {
+  console.error(`Installing ${name}...`);
+  if (source.debian && fromDebian(source.debian)) return find(name, source);
+  if (source.conda && fromCondaForge(prefixOf(source.conda), source.conda)) {
+    writeFileSync(`${prefixOf(source.conda)}.complete`, '');
+  }
+  return find(name, source);
+}
+
+function fromDebian(name) {
+  if (!findIn(searchPath(), 'apt-get')) return false;
+  const asRoot = process.getuid() === 0 ? [] : ['sudo', '--non-interactive'];
+  const apt = [...asRoot, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', '-o', 'DPkg::Lock::Timeout=300'];
+  const tryInstall = () => succeeds(...apt, 'install', '--yes', '--no-install-recommends', name);
+  return tryInstall() || (succeeds(...apt, 'update') && tryInstall());
+}
+
+function fromCondaForge(prefix, packages) {
+  rmSync(prefix, { recursive: true, force: true });
+  mkdirSync(join(prefix, '..'), { recursive: true });
+  const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
+  return succeeds('micromamba', 'create', ...options, ...packages);
+}
+
+function succeeds(command, ...args) {
+  const { status, stdout, stderr } = spawnSync(command, args, { encoding: 'utf8', maxBuffer: 2 ** 26 });
+  if (status) console.error(stdout + stderr);
+  return status === 0;
+}
+
+const prefixOf = ([first]) => join(CACHE, first.replace('=', '-'));
+const searchPath = () => (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+const findIn = (folders, name) => folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+
+/** The bin folders of Debian's side-by-side versions, newest first. */
+function versionsIn(folder) {
+  const versions = existsSync(folder) ? readdirSync(folder).sort((a, b) => b - a) : [];
+  return versions.map((version) => join(folder, version, 'bin'));
+}
+
+if (existsSync(process.argv[1]) && realpathSync(process.argv[1]) === fileURLToPath(import.meta.url)) {
+  for (const name of process.argv.slice(2)) console.log(program(name));
+}
