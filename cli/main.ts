@@ -1,14 +1,28 @@
 #!/usr/bin/env node
-import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+// Each command is loaded when it is called, so that `brazier run` starts quickly.
 import { Command } from 'commander';
+import { exitWithFailure } from './failure.js';
+import { addLaunchOptions, type LaunchOptions } from './launch-options.js';
+import { version } from './own-package.js';
 
-const program = new Command('brazier').enablePositionalOptions();
-program
-  .command('run <file> [args...]')
+const brazier = new Command('brazier')
+  .description("Spark's execution model for TypeScript, native to Kubernetes")
+  .version(version())
+  .enablePositionalOptions();
+
+addLaunchOptions(brazier.command('run'))
+  .description('run a TypeScript or JavaScript program')
+  .argument('<file>', 'the program')
+  .argument('[args...]', "the program's arguments; put -- first if they include --master or --conf")
   .passThroughOptions()
-  .action(async (file: string, args: string[]) => {
-    process.argv = [process.execPath, resolve(file), ...args];
-    await import(pathToFileURL(resolve(file)).href);
+  .action(async (file: string, args: string[], options: LaunchOptions) => {
+    const { run } = await import('./run.js');
+    await run(file, args, options);
   });
-await program.parseAsync();
+
+brazier.command('executor', { hidden: true }).action(async () => {
+  const { runExecutor } = await import('./executor.js');
+  await runExecutor();
+});
+
+await brazier.parseAsync().catch(exitWithFailure);

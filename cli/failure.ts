@@ -1,0 +1,39 @@
+import { fileURLToPath } from 'node:url';
+import { inspect } from 'node:util';
+import { OWN_CODE } from './own-package.js';
+
+const MAX_CAUSES = 8;
+const FRAME = /^\s+at /;
+const FOREIGN_PLACES = ['node:', OWN_CODE.href, fileURLToPath(OWN_CODE), '/node_modules/commander/'];
+
+/** An error with its causes, and of their stacks only the frames that are not Node's or Brazier's. */
+export function describeFailure(thrown: unknown): string {
+  const parts: string[] = [];
+  let cause = thrown;
+  do {
+    parts.push(describeOne(cause));
+    cause = cause instanceof Error ? cause.cause : undefined;
+  } while (cause !== undefined && parts.length < MAX_CAUSES);
+  return parts.join('\nCaused by: ');
+}
+
+function describeOne(error: unknown): string {
+  if (!(error instanceof Error)) return typeof error === 'string' ? error : inspect(error);
+  const { code } = error as { code?: unknown };
+  const heading = `${error.name}${typeof code === 'string' ? ` [${code}]` : ''}: ${error.message}`;
+  const members = error instanceof AggregateError ? error.errors.map((member) => `  - ${describeOne(member)}`) : [];
+  const lines = String(error.stack).replace(error.message, '').split('\n');
+  const frames = lines.filter((line) => FRAME.test(line) && (process.env.BRAZIER_FULL_STACKS || isUsersFrame(line)));
+  // Node puts the place of an import that cannot be linked above the heading.
+  const place = error instanceof SyntaxError && /:\d+$/.test(lines[0]) ? [`    at ${lines[0]}`] : [];
+  return [heading, ...members, ...place, ...frames].join('\n');
+}
+
+function isUsersFrame(frame: string): boolean {
+  return /:\d+/.test(frame) && !FOREIGN_PLACES.some((place) => frame.includes(place));
+}
+
+export function exitWithFailure(thrown: unknown): never {
+  console.error(describeFailure(thrown));
+  process.exit(1);
+}

@@ -1,0 +1,74 @@
+// A program as one gzipped tar file: its modules, its packages, and an index that names the main module.
+import { createHash } from 'node:crypto';
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync } from 'node:fs';
+import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { create, extract } from 'tar';
+import { BrazierError, hasCode, messageOf } from '../../runtime/errors.js';
+import { OWN_ROOT } from '../own-package.js';
+
+const INDEX = 'brazier-program.json';
+const FORMAT_VERSION = 1;
+
+export interface PackedProgram {
+  main: string;
+  /** Contents by path within the archive. */
+  files: Map<string, Uint8Array | string>;
+}
+
+/** The same program always gives the same bytes. */
+export function packProgram({ main, files }: PackedProgram): Buffer {
+  const folder = mkdtempSync(join(tmpdir(), 'brazier-pack-'));
+  try {
+    const all = new Map(files).set(INDEX, JSON.stringify({ version: FORMAT_VERSION, main }));
+    for (const [path, content] of all) {
+      mkdirSync(dirname(join(folder, path)), { recursive: true });
+      writeFileSync(join(folder, path), content);
+    }
+    // To tar, a leading @ means the entries of another archive.
+    const paths = [...all.keys()].sort().map((path) => `./${path}`);
+    return create({ cwd: folder, sync: true, gzip: { level: 9 }, portable: true, noMtime: true }, paths).read()!;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Returns the main file. Its folder depends on the archive's content alone, so it is the same in every pod. */
+export function unpackProgram(archive: string): string {
+  const digest = createHash('sha256').update(readFileSync(archive)).digest('hex').slice(0, 12);
+  const folder = join(realpathSync(tmpdir()), `brazier-program-${digest}`);
+  if (!lstatSync(folder, { throwIfNoEntry: false })) extractTo(folder, archive);
+  if (process.getuid && lstatSync(folder).uid !== process.getuid()) {
+    throw new BrazierError('INVALID_PROGRAM', `${folder} is another user's. Set TMPDIR to a folder of your own.`);
+  }
+  return join(folder, mainOf(folder));
+}
+
+function extractTo(folder: string, archive: string): void {
+  const partial = mkdtempSync(`${folder}-`);
+  try {
+    extract({ file: archive, cwd: partial, sync: true, strict: true, preserveOwner: false });
+    mainOf(partial);
+    // Slots load packages without the loader, and a package may import brazier.
+    mkdirSync(join(partial, 'node_modules'), { recursive: true });
+    symlinkSync(fileURLToPath(OWN_ROOT), join(partial, 'node_modules/brazier'), 'junction');
+    renameSync(partial, folder);
+  } catch (error) {
+    const anotherProcessWasFirst = hasCode(error, 'ENOTEMPTY');
+    if (anotherProcessWasFirst) return;
+    throw new BrazierError('INVALID_PROGRAM', `${archive} cannot be unpacked as a program: ${messageOf(error)}`);
+  } finally {
+    rmSync(partial, { recursive: true, force: true });
+  }
+}
+
+function mainOf(folder: string): string {
+  if (!lstatSync(join(folder, INDEX), { throwIfNoEntry: false })) {
+    throw new Error(`it has no ${INDEX}, so brazier submit did not make it.`);
+  }
+  const { version, main } = JSON.parse(readFileSync(join(folder, INDEX), 'utf8')) as { version: number; main: string };
+  if (version !== FORMAT_VERSION) throw new Error(`its format is version ${version}, which needs a newer Brazier.`);
+  return main;
+}
