@@ -15,7 +15,13 @@ export const ENV = {
   driverUrl: 'BRAZIER_DRIVER_URL',
   executorId: 'BRAZIER_EXECUTOR_ID',
   executorCores: 'BRAZIER_EXECUTOR_CORES',
+  /** In pods, the path of the program's main file or archive. */
+  program: 'BRAZIER_PROGRAM',
+  /** In a run of a schedule, the time for which it was due. The program reads it. */
+  scheduledTime: 'BRAZIER_SCHEDULED_TIME',
 } as const;
 
 export const DRIVER_PORT = 7078;
+/** The container port named `ui` on a driver pod, unless `spark.ui.port` moves it. */
+export const DEFAULT_UI_PORT = 4040;
 export const LOOPBACK = '127.0.0.1';

@@ -1,0 +1,46 @@
+// The names of an application's children are fixed by what they are, so creating one twice is refused.
+import type { OwnerReference, Resource } from '../kubernetes/objects.js';
+import type { Kind } from '../kubernetes/kinds.js';
+
+export type Role = 'driver' | 'executor';
+
+export const LABELS = {
+  application: 'brazier.dev/application',
+  /** Tells an application from an earlier one of the same name. */
+  applicationUid: 'brazier.dev/application-uid',
+  role: 'brazier.dev/role',
+  attempt: 'brazier.dev/attempt',
+  executorId: 'brazier.dev/executor-id',
+  schedule: 'brazier.dev/schedule',
+} as const;
+
+export const SCHEDULED_TIME_ANNOTATION = 'brazier.dev/scheduled-time';
+
+/** Keeps a driver pod, and with it the exit code, until the status has recorded the outcome. */
+export const OUTCOME_FINALIZER = 'brazier.dev/outcome';
+
+/** An application's name is the value of a label. */
+export const MAX_APPLICATION_NAME = 63;
+/** Leaves room for the suffix of a run. */
+export const MAX_SCHEDULE_NAME = 52;
+
+export function driverPodName(application: string, attempt: number): string {
+  return attempt === 1 ? `${application}-driver` : `${application}-driver-${attempt}`;
+}
+
+export function executorPodName(application: string, executorId: number): string {
+  return `${application}-exec-${executorId}`;
+}
+
+/** With a part of the uid, it is never the name of one of the user's own Secrets. */
+export function secretName(application: { name: string; uid: string }, attempt: number): string {
+  return `${application.name}-${application.uid.slice(0, 8)}-${attempt}`;
+}
+
+export function runName(schedule: string, scheduledAt: number): string {
+  return `${schedule}-${Math.floor(scheduledAt / 60_000)}`;
+}
+
+export function ownedBy({ apiVersion, kind }: Kind<Resource>, { metadata }: Resource): OwnerReference[] {
+  return [{ apiVersion, kind, name: metadata.name, uid: metadata.uid, controller: true }];
+}
