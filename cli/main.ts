@@ -20,6 +20,13 @@ addLaunchOptions(brazier.command('run'))
     await run(file, args, options);
   });
 
+addLaunchOptions(brazier.command('shell'))
+  .description('start a TypeScript prompt with a SparkContext named sc')
+  .action(async (options: LaunchOptions) => {
+    const { shell } = await import('./shell/shell.js');
+    await shell(options);
+  });
+
 brazier.command('executor', { hidden: true }).action(async () => {
   const { runExecutor } = await import('./executor.js');
   await runExecutor();

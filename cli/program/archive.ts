@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { create, extract } from 'tar';
 import { BrazierError, hasCode, messageOf } from '../../runtime/errors.js';
@@ -12,17 +12,18 @@ import { OWN_ROOT } from '../own-package.js';
 const INDEX = 'brazier-program.json';
 const FORMAT_VERSION = 1;
 
-export interface PackedProgram {
+/** Paths are relative to the archive's root. */
+interface Index {
   main: string;
-  /** Contents by path within the archive. */
-  files: Map<string, Uint8Array | string>;
+  /** Symbolic links to folders, with their targets. */
+  links: Record<string, string>;
 }
 
 /** The same program always gives the same bytes. */
-export function packProgram({ main, files }: PackedProgram): Buffer {
+export function archiveOf({ files, ...index }: Index & { files: Map<string, Uint8Array | string> }): Buffer {
   const folder = mkdtempSync(join(tmpdir(), 'brazier-pack-'));
   try {
-    const all = new Map(files).set(INDEX, JSON.stringify({ version: FORMAT_VERSION, main }));
+    const all = new Map(files).set(INDEX, JSON.stringify({ version: FORMAT_VERSION, ...index }));
     for (const [path, content] of all) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), content);
@@ -43,17 +44,18 @@ export function unpackProgram(archive: string): string {
   if (process.getuid && lstatSync(folder).uid !== process.getuid()) {
     throw new BrazierError('INVALID_PROGRAM', `${folder} is another user's. Set TMPDIR to a folder of your own.`);
   }
-  return join(folder, mainOf(folder));
+  return join(folder, indexOf(folder).main);
 }
 
 function extractTo(folder: string, archive: string): void {
   const partial = mkdtempSync(`${folder}-`);
   try {
     extract({ file: archive, cwd: partial, sync: true, strict: true, preserveOwner: false });
-    mainOf(partial);
+    for (const [link, target] of Object.entries(indexOf(partial).links)) {
+      addLink(partial, link, relative(dirname(link), target));
+    }
     // Slots load packages without the loader, and a package may import brazier.
-    mkdirSync(join(partial, 'node_modules'), { recursive: true });
-    symlinkSync(fileURLToPath(OWN_ROOT), join(partial, 'node_modules/brazier'), 'junction');
+    addLink(partial, 'node_modules/brazier', fileURLToPath(OWN_ROOT));
     renameSync(partial, folder);
   } catch (error) {
     const anotherProcessWasFirst = hasCode(error, 'ENOTEMPTY');
@@ -64,11 +66,17 @@ function extractTo(folder: string, archive: string): void {
   }
 }
 
-function mainOf(folder: string): string {
+function addLink(folder: string, link: string, target: string): void {
+  if (link.split('/').includes('..')) throw new Error(`its link ${link} lies outside it.`);
+  mkdirSync(dirname(join(folder, link)), { recursive: true });
+  symlinkSync(target, join(folder, link), 'dir');
+}
+
+function indexOf(folder: string): Index {
   if (!lstatSync(join(folder, INDEX), { throwIfNoEntry: false })) {
     throw new Error(`it has no ${INDEX}, so brazier submit did not make it.`);
   }
-  const { version, main } = JSON.parse(readFileSync(join(folder, INDEX), 'utf8')) as { version: number; main: string };
+  const { version, ...index } = JSON.parse(readFileSync(join(folder, INDEX), 'utf8')) as Index & { version: number };
   if (version !== FORMAT_VERSION) throw new Error(`its format is version ${version}, which needs a newer Brazier.`);
-  return main;
+  return index;
 }

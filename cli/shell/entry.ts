@@ -1,0 +1,106 @@
+// Turns what was typed into a script whose declarations outlive it.
+import { parse, type ImportDeclaration, type ModuleDeclaration, type Pattern, type Statement } from 'acorn';
+import { transform } from '../program/compile.js';
+
+export interface Entry {
+  /** The variables that it declares, which `script` only assigns. */
+  names: string[];
+  /** Gives a promise of the last expression's value. */
+  script: string;
+}
+
+type TopLevel = Statement | ModuleDeclaration;
+
+const UNFINISHED = /end of file|Unterminated string literal, at .*\n\s*\n|to terminate multi-line comment/;
+
+/** Undefined means that more lines must follow. */
+export function compileEntry(typed: string, name: string): Entry | undefined {
+  const code = toJavaScript(typed, name);
+  if (code === undefined) return undefined;
+  const statements = parse(code, { ecmaVersion: 'latest', sourceType: 'module' }).body.map(withoutExport);
+  const isHoisted = ({ type }: TopLevel) => type === 'FunctionDeclaration' || type === 'ImportDeclaration';
+  const ordered = [...statements.filter(isHoisted), ...statements.filter((statement) => !isHoisted(statement))];
+  const lines = ordered.map((statement) => rewrite(statement, code, statement === statements.at(-1)));
+  return {
+    names: statements.flatMap(namesDeclaredBy),
+    script: `(async () => { 'use strict'; ${lines.join('\n')}\n})()\n//# sourceURL=${name}`,
+  };
+}
+
+function toJavaScript(typed: string, sourcefile: string): string | undefined {
+  const keepUnusedImports = { compilerOptions: { verbatimModuleSyntax: true } };
+  const isObject = /^\s*\{.*\}\s*$/s.test(typed);
+  const compile = (source: string) => transform(source, { loader: 'ts', sourcefile, tsconfigRaw: keepUnusedImports });
+  try {
+    return compile(isObject ? `(${typed})` : `${typed}\n`);
+  } catch (error) {
+    if (isObject) return compile(typed);
+    if (error instanceof SyntaxError && UNFINISHED.test(error.message)) return undefined;
+    throw error;
+  }
+}
+
+function withoutExport(statement: TopLevel): TopLevel {
+  return (statement.type === 'ExportNamedDeclaration' && statement.declaration) || statement;
+}
+
+function rewrite(statement: TopLevel, code: string, isLast: boolean): string {
+  const textOf = ({ start, end }: { start: number; end: number }) => code.slice(start, end);
+  switch (statement.type) {
+    case 'VariableDeclaration':
+      return statement.declarations.map((one) => `(${textOf(one)}${one.init ? '' : ' = undefined'});`).join(' ');
+    case 'FunctionDeclaration':
+    case 'ClassDeclaration':
+      return `${statement.id.name} = ${textOf(statement)};`;
+    case 'ImportDeclaration':
+      return rewriteImport(statement);
+    case 'ExpressionStatement':
+      return isLast ? `return (${textOf(statement.expression)});` : textOf(statement);
+    default:
+      return textOf(statement);
+  }
+}
+
+function rewriteImport({ source, specifiers }: ImportDeclaration): string {
+  const namespace = `(await import(${source.raw}))`;
+  const assignments = specifiers.map((specifier) => {
+    if (specifier.type === 'ImportNamespaceSpecifier') return `${specifier.local.name} = ${namespace};`;
+    const imported = specifier.type === 'ImportSpecifier' ? specifier.imported : { name: 'default' };
+    const key = JSON.stringify('name' in imported ? imported.name : imported.value);
+    const complaint = JSON.stringify(`${source.raw} has no export named ${key}.`);
+    const check = `if (!(${key} in ${namespace})) throw new SyntaxError(${complaint});`;
+    return `${check} ${specifier.local.name} = ${namespace}[${key}];`;
+  });
+  return [`${namespace};`, ...assignments].join(' ');
+}
+
+function namesDeclaredBy(statement: TopLevel): string[] {
+  switch (statement.type) {
+    case 'VariableDeclaration':
+      return statement.declarations.flatMap(({ id }) => namesIn(id));
+    case 'FunctionDeclaration':
+    case 'ClassDeclaration':
+      return [statement.id.name];
+    case 'ImportDeclaration':
+      return statement.specifiers.map(({ local }) => local.name);
+    default:
+      return [];
+  }
+}
+
+function namesIn(pattern: Pattern | null): string[] {
+  switch (pattern?.type) {
+    case 'Identifier':
+      return [pattern.name];
+    case 'ObjectPattern':
+      return pattern.properties.flatMap((property) => namesIn('value' in property ? property.value : property));
+    case 'ArrayPattern':
+      return pattern.elements.flatMap(namesIn);
+    case 'RestElement':
+      return namesIn(pattern.argument);
+    case 'AssignmentPattern':
+      return namesIn(pattern.left);
+    default:
+      return [];
+  }
+}

@@ -1,0 +1,72 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface, type Completer, type Interface } from 'node:readline';
+
+const HISTORY_FILE = join(homedir(), '.brazier_history');
+const HISTORY_SIZE = 1000;
+
+/** Lines as they are typed, pasted or piped. Those that come while an entry runs wait their turn. */
+export class Terminal {
+  readonly isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
+  private readonly readline: Interface;
+  private readonly waiting: string[] = [];
+  private closed = false;
+  private wake = () => {};
+
+  constructor(completer: Completer, onInterrupt: () => void) {
+    const interactive = this.isInteractive && { output: process.stdout, completer, history: readHistory() };
+    this.readline = createInterface({ input: process.stdin, historySize: HISTORY_SIZE, ...interactive });
+    this.readline.on('history', saveHistory);
+    this.readline.on('line', (line) => {
+      this.waiting.push(line);
+      this.wake();
+    });
+    this.readline.on('close', () => {
+      this.closed = true;
+      this.wake();
+    });
+    this.readline.on('SIGINT', () => {
+      this.waiting.length = 0;
+      this.readline.write(null, { ctrl: true, name: 'e' });
+      this.readline.write(null, { ctrl: true, name: 'u' });
+      onInterrupt();
+    });
+  }
+
+  /** Undefined at the end of the input. */
+  async readLine(prompt: string): Promise<string | undefined> {
+    if (this.waiting.length === 0 && !this.closed) {
+      this.show(prompt);
+      await new Promise<void>((resolve) => (this.wake = resolve));
+    }
+    this.readline.setPrompt('');
+    return this.waiting.shift();
+  }
+
+  /** The next line, if it has come already. */
+  peek(): string | undefined {
+    return this.waiting[0];
+  }
+
+  show(prompt: string): void {
+    this.readline.setPrompt(prompt);
+    if (this.isInteractive) this.readline.prompt(true);
+  }
+
+  close(): void {
+    this.readline.close();
+  }
+}
+
+function readHistory(): string[] {
+  return existsSync(HISTORY_FILE) ? readFileSync(HISTORY_FILE, 'utf8').split('\n').filter(Boolean) : [];
+}
+
+function saveHistory(lines: string[]): void {
+  try {
+    writeFileSync(HISTORY_FILE, lines.join('\n'), { mode: 0o600 });
+  } catch {
+    // The home folder of a pod is read-only, and the shell works without a history.
+  }
+}
