@@ -1,4 +1,5 @@
-// The one stream from which the Web UI, the REST API, the metrics and the history are all made. Events are JSON.
+// The one stream from which the Web UI, the REST API, the metrics and the history are all made. Events are JSON,
+// and the event log stores them as they are: add types and optional fields, and never change or remove one.
 import type { CallSite } from '../closure/call-site.js';
 import type { ErrorReport } from '../errors.js';
 import type { TaskMetrics } from '../plan/stage.js';
@@ -40,7 +41,15 @@ export interface TaskInfo {
 
 export type TaskEnd = 'success' | 'error' | 'fetchFailed' | 'executorLost' | 'killed';
 
+/** Names with their values as text, and secrets hidden. */
+export interface Environment {
+  user: string;
+  runtime: [name: string, value: string][];
+  settings: [name: string, value: string, isDefault: boolean][];
+}
+
 export type EventBody =
+  | { type: 'environmentDescribed'; environment: Environment }
   | { type: 'applicationStarted'; applicationId: string; appName: string; attempt: number; master: string }
   | { type: 'applicationEnded' }
   | ({ type: 'executorAdded' } & Registration)
@@ -77,6 +86,8 @@ export type EventBody =
 
 /** `time` is in milliseconds since the epoch. */
 export type SparkEvent = EventBody & { time: number };
+
+export type EventOf<Type extends SparkEvent['type']> = Extract<SparkEvent, { type: Type }>;
 
 export class EventBus {
   private readonly listeners: ((event: SparkEvent) => void)[] = [];

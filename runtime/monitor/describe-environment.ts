@@ -1,0 +1,52 @@
+import { createRequire } from 'node:module';
+import { availableParallelism, userInfo } from 'node:os';
+import { isDeepStrictEqual } from 'node:util';
+import { hideSetting } from '../log/secrets.js';
+import type { Setting } from '../settings/kinds.js';
+import { definitions, type Settings } from '../settings/settings.js';
+import { MIB } from '../settings/units.js';
+import type { Environment } from './events.js';
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A pod's user id often has no name.
+    return String(process.getuid?.());
+  }
+}
+
+/** A parsed size or time, spelled so that it can be given as the setting again. */
+function spell(value: unknown, { schema }: Setting<unknown>): string {
+  if (typeof value !== 'number') return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  const spellings = [`${value / 1024 / MIB}g`, `${value / MIB}m`, `${value / 1000}s`, `${value}ms`, `${value}b`];
+  return (
+    spellings.find((text) => /^[1-9]\d*[a-z]+$/.test(text) && schema.safeParse(text).data === value) ?? String(value)
+  );
+}
+
+export function describeEnvironment(settings: Settings): Environment {
+  const described: Environment['settings'] = [];
+  for (const [name, setting] of Object.entries<Setting<unknown>>(definitions)) {
+    const value = settings[name as keyof Settings];
+    if (value === undefined) continue;
+    const { schema, fallback } = setting;
+    const isDefault = fallback !== undefined && isDeepStrictEqual(value, schema.parse(fallback));
+    described.push([name, hideSetting(name, isDefault ? String(fallback) : spell(value, setting)), isDefault]);
+  }
+  const { version } = createRequire(import.meta.url)('brazier/package.json') as { version: string };
+  return {
+    user: userName(),
+    runtime: [
+      ['brazier.version', version],
+      ['node.version', process.version],
+      ['node.path', process.execPath],
+      ['v8.version', process.versions.v8],
+      ['os.name', process.platform],
+      ['os.arch', process.arch],
+      ['os.cores', String(availableParallelism())],
+      ['program', process.argv[1] ?? ''],
+    ],
+    settings: described.sort(([a], [b]) => (a < b ? -1 : 1)),
+  };
+}
