@@ -2,6 +2,7 @@
 // Each command is loaded when it is called, so that `brazier run` starts quickly.
 import { Command } from 'commander';
 import { exitWithFailure } from './failure.js';
+import { addKubernetesCommands } from './kubernetes/commands.js';
 import { addLaunchOptions, type LaunchOptions } from './launch-options.js';
 import { version } from './own-package.js';
 
@@ -26,6 +27,8 @@ addLaunchOptions(brazier.command('shell'))
     const { shell } = await import('./shell/shell.js');
     await shell(options);
   });
+
+addKubernetesCommands(brazier);
 
 brazier.command('executor', { hidden: true }).action(async () => {
   const { runExecutor } = await import('./executor.js');
