@@ -1,3 +1,4 @@
+import { ContextCleaner } from '../cluster/context-cleaner.js';
 import { startExecutorSource, type ExecutorSource } from '../cluster/executor-source.js';
 import type { Master } from '../cluster/master.js';
 import { SchedulerBackend } from '../cluster/scheduler-backend.js';
@@ -19,6 +20,7 @@ export class Driver {
   readonly log: Logger;
   readonly events = new EventBus();
   readonly backend: SchedulerBackend;
+  readonly cleaner: ContextCleaner;
   store!: SharedStore;
   monitor!: Monitor;
   private source?: ExecutorSource;
@@ -29,6 +31,7 @@ export class Driver {
     this.application = application;
     this.master = master;
     this.log = new Logger(application.settings['spark.log.level'], { application: application.applicationId });
+    this.cleaner = new ContextCleaner(application.settings, this.log);
     this.backend = new SchedulerBackend(application, this.events, this.log);
   }
 
@@ -67,7 +70,7 @@ export class Driver {
 
   private async stopParts(): Promise<void> {
     this.backend.stop(new BrazierError('CONTEXT_STOPPED', 'The SparkContext was stopped.'));
-    await this.source?.stop();
+    await Promise.all([this.cleaner.stop(), this.source?.stop()]);
     if (this.store) await this.freeStore();
     if (this.application.storeFolder) removeScratchFolder(this.application.storeFolder);
     this.events.publish({ type: 'applicationEnded' });

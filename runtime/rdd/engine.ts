@@ -8,6 +8,14 @@ export interface JobSpec {
   partitions: number[];
   action: string;
   site: CallSite;
+  /** Spark's local properties. The scheduler reads `spark.scheduler.pool`. */
+  properties?: Record<string, string>;
+  /** Cancels the job, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Gets each partition's records as they come, and the job keeps none. `index` is its place in `partitions`. */
+  onResult?(index: number, records: unknown[]): void;
+  /** What a finished task did cannot be taken back, so the job fails if its input changes. `onResult` implies it. */
+  irrevocable?: boolean;
 }
 
 export interface JobRunner {

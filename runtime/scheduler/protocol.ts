@@ -14,6 +14,8 @@ export interface JobRequest {
   site: CallSite;
   /** Spark's local properties: the job's group, description and pool. */
   properties: Record<string, string>;
+  /** A result that was delivered cannot be replaced by a later one. */
+  irrevocable: boolean;
 }
 
 export type SchedulerEvent =

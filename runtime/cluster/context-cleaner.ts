@@ -1,0 +1,80 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { messageOf } from '../errors.js';
+import type { Logger } from '../log/logger.js';
+import type { Settings } from '../settings/settings.js';
+import { MIB } from '../settings/units.js';
+
+/** What is stored elsewhere puts no pressure on the driver's heap, so this much of it forces a collection. */
+const BYTES_PER_COLLECTION = 64 * MIB;
+/** The least that a watched value counts for, so that many small ones force one too. */
+const BYTES_PER_VALUE = 2 * MIB;
+/** Forced collections take no more than this share of the driver's time. */
+const TIME_SHARE = 0.02;
+
+/** Frees what is stored for an object (a shuffle, a cache, a broadcast) once the program no longer holds it. */
+export class ContextCleaner {
+  private readonly registry = new FinalizationRegistry<() => unknown>((free) => this.run(free));
+  private readonly freeing = new Set<Promise<unknown>>();
+  private readonly periodic: NodeJS.Timeout;
+  private forced?: NodeJS.Timeout;
+  private storedSinceCollection = 0;
+  private restUntil = 0;
+  private stopped = false;
+
+  constructor(
+    settings: Settings,
+    private readonly log: Logger,
+  ) {
+    this.periodic = setInterval(() => this.collect(), settings['spark.cleaner.periodicGC.interval']).unref();
+  }
+
+  /** `free` may be async. It must not hold `target`, nor be made in a scope where another closure does. */
+  whenDropped(target: object, free: () => unknown, bytes = 0): void {
+    this.registry.register(target, free);
+    this.stored(Math.max(bytes, BYTES_PER_VALUE));
+  }
+
+  /** More was stored for a watched object. */
+  stored(bytes: number): void {
+    this.storedSinceCollection += bytes;
+    if (this.storedSinceCollection < BYTES_PER_COLLECTION || this.stopped) return;
+    this.forced ??= setTimeout(() => this.collect(), Math.max(0, this.restUntil - performance.now())).unref();
+  }
+
+  async stop(): Promise<void> {
+    this.stopped = true;
+    clearInterval(this.periodic);
+    clearTimeout(this.forced);
+    await Promise.all(this.freeing);
+  }
+
+  private collect(): void {
+    clearTimeout(this.forced);
+    this.forced = undefined;
+    this.storedSinceCollection = 0;
+    const began = performance.now();
+    collectGarbage();
+    this.restUntil = began + (performance.now() - began) / TIME_SHARE;
+  }
+
+  private run(free: () => unknown): void {
+    if (this.stopped) return;
+    const freeing: Promise<unknown> = Promise.resolve()
+      .then(free)
+      .catch((error: unknown) => this.log.warn(`Data that is no longer used could not be freed: ${messageOf(error)}`))
+      .finally(() => this.freeing.delete(freeing));
+    this.freeing.add(freeing);
+  }
+}
+
+let gc: (() => void) | undefined;
+
+function collectGarbage(): void {
+  if (!gc) {
+    setFlagsFromString('--expose-gc');
+    gc = runInNewContext('gc') as () => void;
+    setFlagsFromString('--no-expose-gc');
+  }
+  gc();
+}
