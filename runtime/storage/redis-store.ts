@@ -1,56 +1,138 @@
-import { Redis } from 'ioredis';
-import { BrazierError, messageOf } from '../errors.js';
-import type { Settings } from '../settings/settings.js';
+import { crc32 } from 'node:zlib';
+import { hasCode, messageOf } from '../errors.js';
+import type { Logger } from '../log/logger.js';
+import type { Application } from '../rpc/messages.js';
 import { asBuffer } from '../values/bytes.js';
+import { send } from './redis-command.js';
+import { RedisConnection } from './redis-connection.js';
+import type { RedisClient } from './redis-dial.js';
 import type { SharedStore } from './shared-store.js';
+import { indexKey } from './store-keys.js';
 
-const CONNECT_TIMEOUT_MS = 5000;
+/** In a Cluster, each key ends in one of these hash tags. Stored checkpoints depend on their number. */
+const HASH_TAGS = Array.from({ length: 256 }, (_, tag) => `{${tag}}`);
+const KEYS_PER_REMOVAL = 1000;
+/** What is not freed now is left to the operator, so the end of a program does not wait long for it. */
+const REMOVAL_PATIENCE_MS = 2000;
 
+/**
+ * An application may not SCAN, which would show it the keys of others. So it lists its own in a sorted set. A
+ * Cluster has one such index for each hash tag, which shares a slot, and so its fate, with the keys that it lists.
+ */
 export class RedisStore implements SharedStore {
-  private constructor(private readonly redis: Redis) {}
+  private readonly connection: RedisConnection;
+  private readonly index: string;
+  private readonly patience: number;
 
-  static async connect(url: string, settings: Settings): Promise<RedisStore> {
-    const commandTimeout = settings['spark.redis.timeout'];
-    const redis = new Redis(url, { lazyConnect: true, connectTimeout: CONNECT_TIMEOUT_MS, commandTimeout });
-    let cause: unknown;
-    redis.on('error', (error) => (cause = error));
-    // A command in flight holds the process through its timeout.
-    redis.on('connect', () => redis.stream.unref());
-    try {
-      await redis.connect();
-    } catch (error) {
-      redis.disconnect();
-      throw new BrazierError('REDIS_UNREACHABLE', `Redis at ${new URL(url).host}: ${messageOf(cause ?? error)}`);
-    }
-    return new RedisStore(redis);
+  constructor(url: string, { applicationId, settings }: Pick<Application, 'applicationId' | 'settings'>) {
+    this.patience = settings['spark.redis.timeout'];
+    this.connection = new RedisConnection(url, { timeout: this.patience, ca: settings['spark.redis.tls.ca'] });
+    this.index = indexKey(applicationId);
   }
 
-  async put(key: string, bytes: Uint8Array): Promise<boolean> {
-    try {
-      // ioredis resends unanswered commands after a reconnect, so this must be a SET.
-      await this.redis.set(key, asBuffer(bytes));
-      return true;
-    } catch (error) {
-      if (messageOf(error).startsWith('OOM')) return false;
-      throw error;
-    }
+  /** Fails at once if Redis cannot be used, and warns if it may drop keys. */
+  async check(log: Pick<Logger, 'warn'>): Promise<void> {
+    await this.connection.run((client) => send(client, 'exists', this.index));
+    const reports = await this.connection
+      .onEveryMaster((server) => server.info('memory'))
+      .catch((error: unknown) => {
+        if (!hasCode(error, 'REDIS_REFUSED')) throw error;
+        return [];
+      });
+    const policy = reports.map(evictionPolicyIn).find((found) => found !== undefined);
+    if (policy === undefined) return;
+    log.warn(
+      `${this.connection.name} has the eviction policy ${policy}. Blocks that it drops are computed again, which ` +
+        'is slow, and a job fails if too many go. Set its maxmemory-policy to noeviction.',
+    );
   }
 
-  getRange(key: string, start: number, end: number): Promise<Uint8Array> {
-    return this.redis.getrangeBuffer(key, start, end - 1);
+  put(key: string, bytes: Uint8Array): Promise<boolean> {
+    return this.withKey(key, async (client, stored, tag) => {
+      try {
+        // The index comes second, so that a removal which runs between the two leaves the key listed.
+        await Promise.all([
+          send(client, 'set', stored, asBuffer(bytes)),
+          send(client, 'zadd', this.index + tag, 0, key),
+        ]);
+        return true;
+      } catch (error) {
+        if (!messageOf(error).startsWith('OOM')) throw error;
+        // The value may have fitted where its entry in the index did not.
+        await send(client, 'unlink', stored);
+        return false;
+      }
+    });
+  }
+
+  async get(key: string): Promise<Uint8Array | undefined> {
+    return (await this.withKey(key, (client, stored) => send<Buffer | null>(client, 'get', stored))) ?? undefined;
+  }
+
+  async getRange(key: string, start: number, end: number): Promise<Uint8Array> {
+    if (end <= start) return new Uint8Array();
+    return this.withKey(key, (client, stored) => send<Buffer>(client, 'getrange', stored, start, end - 1));
   }
 
   async has(key: string): Promise<boolean> {
-    return (await this.redis.exists(key)) === 1;
+    return (await this.withKey(key, (client, stored) => send<number>(client, 'exists', stored))) === 1;
+  }
+
+  /** The keys that start with the prefix. */
+  async list(prefix: string): Promise<string[]> {
+    const listAll = (client: RedisClient) =>
+      Promise.all(tagsOf(client).map((tag) => this.listed(client, tag, prefix, -1)));
+    const keys = (await this.connection.run(listAll, this.patience)).flat();
+    const present = await Promise.all(keys.map((key) => this.has(key)));
+    return keys.filter((_, i) => present[i]);
+  }
+
+  async remove(key: string): Promise<void> {
+    await this.withKey(key, (client, _, tag) => this.unlink(client, tag, [key]));
   }
 
   async removePrefix(prefix: string): Promise<void> {
-    for await (const keys of this.redis.scanStream({ match: `${prefix}*`, count: 1000 }) as AsyncIterable<string[]>) {
-      if (keys.length > 0) await this.redis.unlink(keys);
-    }
+    const removeTagged = async (client: RedisClient, tag: string) => {
+      for (let more = true; more;) {
+        const keys = await this.listed(client, tag, prefix, KEYS_PER_REMOVAL);
+        if (keys.length > 0) await this.unlink(client, tag, keys);
+        more = keys.length === KEYS_PER_REMOVAL;
+      }
+    };
+    const removeAll = (client: RedisClient) => Promise.all(tagsOf(client).map((tag) => removeTagged(client, tag)));
+    await this.connection.run(removeAll, Math.min(this.patience, REMOVAL_PATIENCE_MS));
   }
 
   close(): void {
-    this.redis.disconnect();
+    this.connection.close();
   }
+
+  private withKey<T>(key: string, use: (client: RedisClient, stored: string, tag: string) => Promise<T>): Promise<T> {
+    return this.connection.run((client) => {
+      const tag = client.isCluster ? HASH_TAGS[crc32(key) % HASH_TAGS.length] : '';
+      return use(client, key + tag, tag);
+    }, this.patience);
+  }
+
+  private async listed(client: RedisClient, tag: string, prefix: string, limit: number): Promise<string[]> {
+    const range = [`[${prefix}`, `(${prefix}\u{10ffff}`, 'bylex', 'limit', 0, limit];
+    return (await send<Buffer[]>(client, 'zrange', this.index + tag, ...range)).map(String);
+  }
+
+  /** A full server still takes both commands. */
+  private unlink(client: RedisClient, tag: string, keys: string[]): Promise<unknown> {
+    return Promise.all([
+      send(client, 'unlink', ...keys.map((key) => key + tag)),
+      send(client, 'zrem', this.index + tag, ...keys),
+    ]);
+  }
+}
+
+function tagsOf(client: RedisClient): string[] {
+  return client.isCluster ? HASH_TAGS : [''];
+}
+
+function evictionPolicyIn(info: string): string | undefined {
+  const policy = /^maxmemory_policy:(\S+)/m.exec(info)?.[1];
+  return policy === 'noeviction' ? undefined : policy;
 }

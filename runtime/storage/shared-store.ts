@@ -1,3 +1,4 @@
+import type { Logger } from '../log/logger.js';
 import type { Application } from '../rpc/messages.js';
 import { FolderStore } from './folder-store.js';
 
@@ -13,9 +14,20 @@ export interface SharedStore {
   close(): void;
 }
 
-export async function openSharedStore({ settings, storeFolder }: Application): Promise<SharedStore> {
-  const url = settings['spark.redis.url'];
-  if (url === undefined) return new FolderStore(storeFolder!);
+/**
+ * A driver passes its log: it then fails at once if Redis cannot be used, and hears of a risky setup. An executor
+ * connects at first use, so that it can start while Redis restarts.
+ */
+export async function openSharedStore(application: Application, driverLog?: Logger): Promise<SharedStore> {
+  const url = application.settings['spark.redis.url'];
+  if (url === undefined) return new FolderStore(application.storeFolder!);
   const { RedisStore } = await import('./redis-store.js');
-  return RedisStore.connect(url, settings);
+  const store = new RedisStore(url, application);
+  try {
+    if (driverLog) await store.check(driverLog);
+    return store;
+  } catch (error) {
+    store.close();
+    throw error;
+  }
 }

@@ -16,3 +16,8 @@ export function shufflePrefix(application: { applicationId: string; attempt: num
 export function shuffleBlockKey(prefix: string, mapTaskId: number, block: number): string {
   return `${prefix}${mapTaskId}:${block}`;
 }
+
+/** Lists all other keys of the application. */
+export function indexKey(applicationId: string): string {
+  return `${applicationPrefix(applicationId)}index`;
+}

@@ -1,0 +1,123 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Cluster, type Redis } from 'ioredis';
+import { BrazierError, messageOf } from '../errors.js';
+import { parseRedisUrl, type RedisAddress } from './redis-address.js';
+import { dialCluster, dialRedis, type DialOptions, type RedisClient } from './redis-dial.js';
+
+const RETRY_DELAY_MS = 200;
+
+/** Replies of a server that is restarting or failing over. After a restart, a user is unknown until it is restored. */
+const PASSING_REPLY =
+  /^(WRONGPASS|NOAUTH|LOADING|BUSY|READONLY|MASTERDOWN|CLUSTERDOWN|TRYAGAIN|ERR max number of clients)/;
+
+/**
+ * A way to one Redis server or to a Cluster, with or without TLS. It connects at first use, and again after a
+ * failure. No error of its holds the password.
+ */
+export class RedisConnection {
+  private readonly address: RedisAddress;
+  private client?: Promise<RedisClient>;
+  private clusterNodes?: { host?: string; port?: number }[];
+  private closed = false;
+
+  constructor(
+    url: string,
+    private readonly options: DialOptions,
+  ) {
+    this.address = parseRedisUrl(url);
+  }
+
+  /** Fit for messages. */
+  get name(): string {
+    return `Redis at ${this.address.host}:${this.address.port}`;
+  }
+
+  /**
+   * Runs `commands`, and runs them again for up to `patience` milliseconds while Redis cannot be reached, so they
+   * must be idempotent. Rejects with the code REDIS_UNREACHABLE, or REDIS_REFUSED for an error reply.
+   */
+  async run<T>(commands: (client: RedisClient) => Promise<T>, patience = 0): Promise<T> {
+    // Counted from the first failure, since the user's program may have blocked this thread until then.
+    let deadline: number | undefined;
+    for (;;) {
+      if (this.closed) throw new BrazierError('REDIS_UNREACHABLE', `The connection to ${this.name} was closed.`);
+      const client = (this.client ??= this.dial());
+      try {
+        return await commands(await client);
+      } catch (error) {
+        const refused = isReply(error) && !PASSING_REPLY.test(error.message);
+        if (!refused) this.drop(client);
+        else await client.catch(() => this.drop(client));
+        deadline ??= performance.now() + patience;
+        if (refused || performance.now() >= deadline) throw this.explain(error, refused);
+      }
+      await delay(RETRY_DELAY_MS);
+    }
+  }
+
+  /** Runs `commands` on the one server, or on each master of a Cluster. */
+  onEveryMaster<T>(commands: (server: Redis) => Promise<T>, patience = 0): Promise<T[]> {
+    return this.onEvery('master', commands, patience);
+  }
+
+  /** Replicas too: Redis does not replicate ACL users. */
+  onEveryServer<T>(commands: (server: Redis) => Promise<T>, patience = 0): Promise<T[]> {
+    return this.onEvery('all', commands, patience);
+  }
+
+  close(): void {
+    this.closed = true;
+    if (this.client) this.drop(this.client);
+  }
+
+  private onEvery<T>(role: 'master' | 'all', commands: (server: Redis) => Promise<T>, patience: number): Promise<T[]> {
+    return this.run(async (client) => {
+      if (!(client instanceof Cluster)) return [await commands(client)];
+      // The client forgets a server whose connection closed, and one that restarted must not be passed over.
+      await new Promise<void>((resolve, reject) => {
+        client.refreshSlotsCache((error) => (error ? reject(error) : resolve()));
+      });
+      return Promise.all(client.nodes(role).map(commands));
+    }, patience);
+  }
+
+  private async dial(): Promise<RedisClient> {
+    const { address, options, clusterNodes } = this;
+    const client = await (clusterNodes ? dialCluster(address, options, clusterNodes) : dialRedis(address, options));
+    if (client instanceof Cluster) {
+      this.clusterNodes = client.nodes().map(({ options: { host, port } }) => ({ host, port }));
+    }
+    const dialled = this.client;
+    client.once('end', () => dialled && this.drop(dialled));
+    return client;
+  }
+
+  private drop(client: Promise<RedisClient>): void {
+    if (this.client !== client) return;
+    this.client = undefined;
+    client.then(
+      (connected) => connected.disconnect(),
+      () => {},
+    );
+  }
+
+  private explain(error: unknown, refused: boolean): BrazierError {
+    const { password } = this.address;
+    // Connecting to a name with several addresses fails with one error for each, and no message.
+    const said = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+    const cause = password ? said.replaceAll(password, '***') : said;
+    if (refused) return new BrazierError('REDIS_REFUSED', `${this.name} refused a command: ${cause}`);
+    return new BrazierError('REDIS_UNREACHABLE', `${this.name} cannot be used: ${cause}${this.adviceOn(said)}`);
+  }
+
+  private adviceOn(cause: string): string {
+    if (/^(WRONGPASS|NOAUTH)/.test(cause)) return ' (check the user and the password in its URL)';
+    if (/certificate/i.test(cause)) return ' (give its authority in spark.redis.tls.ca, and its name in the URL)';
+    if (!/ECONNRESET|EPIPE|is closed|no answer|ETIMEDOUT|wrong version|TLS connection/.test(cause)) return '';
+    return this.address.tls ? ' (if it has no TLS, write redis://)' : ' (if it expects TLS, write rediss://)';
+  }
+}
+
+function isReply(error: unknown): error is Error {
+  return error instanceof Error && error.name === 'ReplyError';
+}
