@@ -54,7 +54,7 @@ export class Driver {
     const { application, backend, events, log } = this;
     const { applicationId, appName, attempt, settings } = application;
     if (settings['spark.redis.url'] === undefined) application.storeFolder = makeScratchFolder(settings);
-    this.store = await openSharedStore(application);
+    this.store = await openSharedStore(application, log);
     this.monitor = await startMonitor(application, events, log);
     events.publish({ type: 'applicationStarted', applicationId, appName, attempt, master: settings['spark.master']! });
     this.source = await startExecutorSource(this.master, {
