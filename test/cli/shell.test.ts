@@ -1,0 +1,91 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { program } from '../../scripts/programs.mjs';
+import { BRAZIER, brazier, folderOf, linesOf } from '../support/command.js';
+
+const PATIENCE = { timeout: 60_000, interval: 25 };
+
+/** The shell on a pseudo-terminal, in a tmux server of its own. */
+function openTerminal(folder) {
+  const tmux = (...args) => {
+    const options = { cwd: folder, env: { ...process.env, HOME: folder }, encoding: 'utf8' };
+    return execFileSync(program('tmux'), ['-S', join(folder, 'tmux'), '-f', '/dev/null', ...args], options);
+  };
+  const script = '"$0" "$1" shell --master "local[1]"; echo "exit code $?"; read line';
+  tmux('new-session', '-d', '-x', '200', '-y', '200', 'sh', '-c', script, process.execPath, BRAZIER);
+  onTestFinished(() => void tmux('kill-server'));
+  const screen = () => tmux('capture-pane', '-p').trimEnd();
+  const shows = (pattern) => expect.poll(screen, PATIENCE).toMatch(pattern);
+  const press = (...keys) => tmux('send-keys', ...keys);
+  /** Types a line, and gives what the shell answers before its next prompt. */
+  const enter = async (line) => {
+    await shows(/(brazier>|\.\.\.)$/);
+    const before = screen();
+    const after = () => screen().slice(before.length).split('\n');
+    press('-l', `${line}\r`);
+    await expect.poll(() => after().slice(1).at(-1), PATIENCE).toMatch(/^(brazier>| +\.\.\.)$/);
+    return after().slice(1, -1).join('\n');
+  };
+  return { enter, press, shows };
+}
+
+test('at a terminal: read, count, take the first, filter by an earlier variable, cache, and count twice', async () => {
+  const folder = folderOf({ 'poem.txt': 'the fire\nthe coal\nand fire again\nash\n' });
+  const { enter, press, shows } = openTerminal(folder);
+
+  await enter("const lines = sc.textFile('poem.txt')");
+  expect(await enter('await lines.count()')).toBe('4');
+  expect(await enter('await lines.first()')).toBe("'the fire'");
+  await enter("const wanted: string = 'fire'");
+  await enter("const seen = sc.longAccumulator('seen')");
+  await enter('const matching = lines.filter((line) => {');
+  await enter('seen.add(1); return line.includes(wanted) }).cache()');
+  expect(await enter('await matching.count()')).toBe('2');
+  expect(await enter('await matching.count()')).toBe('2');
+  expect(await enter('seen.value'), 'the second count reads the cache').toBe('4');
+
+  expect(await enter('misspelt')).toContain('ReferenceError: misspelt is not defined');
+  press('matching.cou', 'Tab');
+  await shows(/matching\.count$/);
+  press('C-c');
+
+  await shows(/brazier>$/);
+  press('-l', "await lines.foreach(() => { process.getBuiltinModule('fs').writeFileSync('spin', 'yes'); for (;;); })\r");
+  await expect.poll(() => readFileSync(join(folder, 'spin'), 'utf8'), PATIENCE).toBe('yes');
+  press('C-c');
+  await shows(/Interrupted\.[^]*brazier>$/);
+  expect(await enter('await lines.count()'), 'Ctrl-C has freed the only slot').toMatch(/^4$/m);
+
+  press('C-d');
+  await shows(/exit code 0/);
+  expect(readFileSync(join(folder, '.brazier_history'), 'utf8')).toContain('await lines.first()');
+});
+
+const pipe = (input, files = {}) => brazier(['shell', '--master', 'local[1]'], { input, cwd: folderOf(files) });
+
+test('piped lines may import, declare, declare again and continue a chain', async () => {
+  const input = `
+    import { basename } from 'node:path'
+    import { twice } from './twice.ts'
+    class Box { constructor(readonly size: number) {} }
+    function sizeOf(path: string) { return twice(basename(path).length) + extra }
+    const { extra } = { extra: 1 }
+    const extra = 100
+    await sc.parallelize(['/a/bc'])
+      .map((path) => new Box(sizeOf(path)))
+      .collect()
+    \`two
+lines\`.length
+    { a: 1 }`;
+  const lines = await linesOf(pipe(input, { 'twice.ts': 'export const twice = (n: number) => 2 * n;' }));
+  expect(lines).toEqual(['[ Box { size: 104 } ]', '9', '{ a: 1 }']);
+});
+
+test.each([
+  ['1\nthrow new Error("stop here")\n2', /stop here/],
+  ['1\n[2,', /ends in the middle of a statement/],
+])('the piped script %j stops at its first failure', async (input, cause) => {
+  expect(await pipe(input)).toEqual({ code: 1, stdout: '1\n', stderr: expect.stringMatching(cause) });
+});

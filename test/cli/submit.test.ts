@@ -1,0 +1,101 @@
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { readBaseManifest } from '../../cli/kubernetes/base-manifest.js';
+import { draftApplication, withProgram } from '../../cli/kubernetes/draft.js';
+import { LogPosition } from '../../cli/kubernetes/log-position.js';
+import { brazier, folderOf } from '../support/command.js';
+import { freePort } from '../support/redis.js';
+
+const draft = (overrides, base = {}, program = { file: 'etl.ts', args: [] }) =>
+  draftApplication({ metadata: {}, spec: {}, ...base }, program, overrides);
+
+describe('the application', () => {
+  test('takes the command line over the base manifest, and keeps the rest of it', () => {
+    const base = {
+      metadata: { name: 'base', namespace: 'data', labels: { team: 'a' } },
+      spec: { source: '1', env: [{ name: 'A' }, { name: 'B' }], executor: { cores: 4, memory: '1g' }, priority: 3 },
+    };
+    const conf = ['spark.executor.memory=2048', 'spark.executor.instances=3', 'spark.speculation=true'];
+    const options = { name: 'mine', env: ['A=x=y'], conf: [...conf, 'spark.dynamicAllocation.enabled=false'] };
+    expect(withProgram(draft(options, base, { file: 'etl.ts', args: ['--day', '1'] }), 'packed')).toEqual({
+      metadata: { name: 'mine', namespace: 'data', labels: { team: 'a' } },
+      spec: {
+        sourceConfigMap: { name: 'packed', main: 'program.tgz' },
+        arguments: ['--day', '1'],
+        env: [{ name: 'B' }, { name: 'A', value: 'x=y' }],
+        executor: { cores: 4, memory: '2048m', instances: 3 },
+        dynamicAllocation: { enabled: false },
+        sparkConf: { 'spark.speculation': 'true' },
+        priority: 3,
+      },
+    });
+  });
+
+  test.each([
+    ['jobs/My Daily_ETL.ts', /^my-daily-etl-[0-9a-f]{6}$/],
+    ['集計.ts', /^application-[0-9a-f]{6}$/],
+    [`${'long'.repeat(30)}.ts`, /^(long){14}-[0-9a-f]{6}$/],
+  ])('of %s gets a valid name', (file, name) => {
+    expect(draft({}, {}, { file, args: [] }).metadata.name).toMatch(name);
+  });
+
+  test.each([
+    [{ name: 'My_Job' }, /"My_Job" cannot name an application/],
+    [{ name: 'a,metadata.name=b' }, /cannot name an application/],
+    [{ conf: ['spark.speculaton=true'] }, /Did you mean spark\.speculation/],
+    [{ env: ['TOKEN'] }, /--env takes NAME=VALUE/],
+  ])('is refused with %j', (options, cause) => {
+    expect(() => draft(options)).toThrow(cause);
+  });
+});
+
+describe('a base manifest', () => {
+  const read = (text) => readBaseManifest(join(folderOf({ 'base.yaml': text }), 'base.yaml'));
+
+  test('reads as it does to kubectl', () => {
+    const text = '\ufeff---\r\nspec:\r\n  arguments: [2025-01-31, 12:30]\r\n  suspend: no\r\n---\r\n';
+    expect(read(text).spec).toEqual({ arguments: ['2025-01-31', '12:30'], suspend: false });
+  });
+
+  test.each([
+    ['', /holds 0 objects/],
+    ['spec: {}\n---\nspec: {}', /holds 2 objects/],
+    ['kind: Job', /expected "BrazierApplication"/],
+    ['executor: {}', /Unrecognized key: "executor"/],
+    ['spec:\n\tpriority: 1', /line 2/],
+  ])('%j is refused', (text, cause) => {
+    expect(() => read(text)).toThrow(cause);
+  });
+});
+
+test('a log that is resumed loses and repeats no line', () => {
+  const line = (fraction, text) => `2025-01-01T00:00:01.${fraction}00000000Z ${text}`;
+  const log = [line(1, 'a'), line(2, 'same'), line(2, 'same'), line(2, ''), line(4, 'b'), line(3, 'other stream')];
+  for (const cut of [0, 1, 2, 3, 4, 6]) {
+    const position = new LogPosition();
+    const printed = [log.slice(0, cut), log.slice(0, 1), log].flatMap((lines) => {
+      position.resume();
+      return lines.flatMap((each) => position.advance(each) ?? []);
+    });
+    expect(printed).toEqual(['a', 'same', 'same', '', 'b', 'other stream']);
+  }
+});
+
+describe('without a cluster', () => {
+  test('a missing kubeconfig is named', async () => {
+    const { code, stderr } = await brazier(['status', '--kubeconfig', 'absent.yaml']);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('The kubeconfig absent.yaml cannot be used')]);
+  });
+
+  test('an unknown context and a server that is down are named', async () => {
+    const server = `https://127.0.0.1:${await freePort()}`;
+    const config = {
+      clusters: [{ name: 'down', cluster: { server } }],
+      users: [{ name: 'me', user: {} }],
+      contexts: [{ name: 'down', context: { cluster: 'down', user: 'me' } }],
+    };
+    const env = { KUBECONFIG: join(folderOf({ config: JSON.stringify(config) }), 'config') };
+    expect((await brazier(['logs', 'a', '--context', 'typo'], { env })).stderr).toContain('"typo"');
+    expect((await brazier(['delete', 'a', '--context', 'down'], { env })).stderr).toContain(`${server} failed`);
+  });
+});

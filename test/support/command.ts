@@ -1,0 +1,42 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+export const BRAZIER = join(ROOT, 'dist/cli/main.js');
+
+/** Starts a process that ends with the test. `output` grows as it writes, and `ended` adds its exit code. */
+export function start(command, args, { input = undefined, env = {}, cwd = ROOT } = {}) {
+  const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  child.stdin.end(input);
+  onTestFinished(() => void child.kill());
+  return { child, output, ended: once(child, 'close').then(([code]) => ({ code, ...output })) };
+}
+
+export function brazier(args, options = {}) {
+  return start(process.execPath, [BRAZIER, ...args], options).ended;
+}
+
+/** The lines that a process printed. If it failed, this throws with all that it said. */
+export async function linesOf(ended) {
+  const { code, stdout, stderr } = await ended;
+  if (code !== 0) throw new Error(`The exit code is ${code}.\n${stdout}\n${stderr}`);
+  return stdout.split('\n').filter(Boolean);
+}
+
+/** A folder outside the checkout that holds `files`, and goes with the test. */
+export function folderOf(files = {}) {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'brazier-test-')));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+  return folder;
+}
