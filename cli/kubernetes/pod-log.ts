@@ -9,6 +9,7 @@ import { LABELS } from '../../operator/resources/names.js';
 import { messageOf } from '../../runtime/errors.js';
 import { ENV } from '../../runtime/settings/environment.js';
 import { isTransient, type Cluster } from './cluster.js';
+import { shownLine } from './log-line.js';
 import { LogPosition } from './log-position.js';
 
 const POLL_MS = 500;
@@ -92,7 +93,7 @@ export class PodLog {
 
   private async write(lines: string[]): Promise<void> {
     const fresh = lines.flatMap((line) => this.position.advance(line) ?? []);
-    if (!process.stdout.write(fresh.map((line) => `${line}\n`).join(''))) await once(process.stdout, 'drain');
+    if (!process.stdout.write(fresh.map((line) => `${shownLine(line)}\n`).join(''))) await once(process.stdout, 'drain');
   }
 }
 

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, normalize } from 'node:path';
 import { list } from 'tar';
 import { expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
@@ -24,7 +24,7 @@ const runArchive = (archive, ...args) =>
 test("a packed program calls lodash in a task, and its stack traces name the user's lines", async () => {
   const archive = await pack(lodashProgram(), 'src/main.ts', '--include', 'mark.txt');
   const paths = [];
-  list({ file: archive, sync: true, onReadEntry: ({ path }) => paths.push(path) });
+  list({ file: archive, sync: true, onReadEntry: ({ path }) => paths.push(normalize(path)) });
   expect(paths).toContain('node_modules/lodash/lodash.js');
   expect(paths.filter((path) => !path.startsWith('node_modules/lodash/'))).toEqual([
     'brazier-program.json',

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readBaseManifest } from '../../cli/kubernetes/base-manifest.js';
 import { draftApplication, withProgram } from '../../cli/kubernetes/draft.js';
+import { shownLine } from '../../cli/kubernetes/log-line.js';
 import { LogPosition } from '../../cli/kubernetes/log-position.js';
 import { brazier, folderOf } from '../support/command.js';
 import { freePort } from '../support/redis.js';
@@ -79,6 +80,13 @@ test('a log that is resumed loses and repeats no line', () => {
     });
     expect(printed).toEqual(['a', 'same', 'same', '', 'b', 'other stream']);
   }
+});
+
+test("Brazier's log records are shown as text, and the program's JSON as it is", () => {
+  const record = { level: 'warn', time: '2025-01-01T00:00:00Z', msg: 'Lost one.' };
+  const own = JSON.stringify({ ...record, application: 'a', executor: '2' });
+  expect(shownLine(own)).toMatch(/^[\d:]{8} WARN {2}Lost one\. executor=2$/);
+  for (const line of [JSON.stringify(record), '{"level": cut off']) expect(shownLine(line)).toBe(line);
 });
 
 describe('without a cluster', () => {
