@@ -6,7 +6,13 @@ await using sc = await SparkContext.create({ appName: 'word-count' });
 
 const commonest = await sc
   .textFile(path)
-  .flatMap((line) => line.toLowerCase().normalize().match(/\p{L}[\p{L}\p{M}]*/gu) ?? [])
+  .flatMap(
+    (line) =>
+      line
+        .toLowerCase()
+        .normalize()
+        .match(/\p{L}[\p{L}\p{M}]*/gu) ?? [],
+  )
   .map((word) => [word, 1])
   .reduceByKey((a, b) => a + b)
   .takeOrdered(Number(howMany), ([word, count]) => [-count, word]);

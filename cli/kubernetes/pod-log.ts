@@ -93,7 +93,8 @@ export class PodLog {
 
   private async write(lines: string[]): Promise<void> {
     const fresh = lines.flatMap((line) => this.position.advance(line) ?? []);
-    if (!process.stdout.write(fresh.map((line) => `${shownLine(line)}\n`).join(''))) await once(process.stdout, 'drain');
+    if (!process.stdout.write(fresh.map((line) => `${shownLine(line)}\n`).join('')))
+      await once(process.stdout, 'drain');
   }
 }
 

@@ -39,7 +39,8 @@ test("a packed program calls lodash in a task, and its stack traces name the use
 
 test('a linked workspace package is packed, and an installed brazier is not', async () => {
   const project = folderOf({
-    'app/main.ts': "import { SparkContext } from 'brazier'; import { n } from 'shared'; console.log(n, SparkContext.name);",
+    'app/main.ts':
+      "import { SparkContext } from 'brazier'; import { n } from 'shared'; console.log(n, SparkContext.name);",
     'app/node_modules/brazier/index.js': "throw new Error('the wrong copy');",
     'shared/package.json': '{ "type": "module", "exports": "./index.js" }',
     'shared/index.js': 'export const n = 42;',

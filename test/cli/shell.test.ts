@@ -52,7 +52,10 @@ test('at a terminal: read, count, take the first, filter by an earlier variable,
   press('C-c');
 
   await shows(/brazier>$/);
-  press('-l', "await lines.foreach(() => { process.getBuiltinModule('fs').writeFileSync('spin', 'yes'); for (;;); })\r");
+  press(
+    '-l',
+    "await lines.foreach(() => { process.getBuiltinModule('fs').writeFileSync('spin', 'yes'); for (;;); })\r",
+  );
   await expect.poll(() => readFileSync(join(folder, 'spin'), 'utf8'), PATIENCE).toBe('yes');
   press('C-c');
   await shows(/Interrupted\.[^]*brazier>$/);

@@ -27,11 +27,14 @@ afterAll(async () => {
   rmSync(folder, { recursive: true });
 });
 
-test.each(['local[2]', 'local-cluster[2,1,1024]'])('every count of a 40 MB dictionary is right on %s', async (master) => {
-  const store = master === 'local[2]' ? [] : ['--conf', `spark.redis.url=${redis.url}`];
-  const args = ['run', '--master', master, ...store, 'examples/word-count.ts', dictionary, '1000000'];
-  const counts = await linesOf(brazier(args));
-  expect(counts.find((line, index) => line !== expected[index])).toBeUndefined();
-  expect(counts.length).toBe(expected.length);
-  expect(counts.length).toBeGreaterThan(200_000);
-});
+test.each(['local[2]', 'local-cluster[2,1,1024]'])(
+  'every count of a 40 MB dictionary is right on %s',
+  async (master) => {
+    const store = master === 'local[2]' ? [] : ['--conf', `spark.redis.url=${redis.url}`];
+    const args = ['run', '--master', master, ...store, 'examples/word-count.ts', dictionary, '1000000'];
+    const counts = await linesOf(brazier(args));
+    expect(counts.find((line, index) => line !== expected[index])).toBeUndefined();
+    expect(counts.length).toBe(expected.length);
+    expect(counts.length).toBeGreaterThan(200_000);
+  },
+);

@@ -7,7 +7,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { brazier, folderOf, linesOf, ROOT } from '../support/command.js';
 
-const example = (...args) => linesOf(brazier(['run', '--master', 'local[2]', ...args], { cwd: join(ROOT, 'examples') }));
+const example = (...args) =>
+  linesOf(brazier(['run', '--master', 'local[2]', ...args], { cwd: join(ROOT, 'examples') }));
 
 test('word count takes any alphabet, and breaks ties alphabetically', async () => {
   const folder = folderOf({ 'text.txt': "\ufeffÉté, e\u0301té; l'été 42\r\nЗима b_a зима" });
@@ -42,7 +43,13 @@ test('a join', async () => {
 });
 
 test('PageRank agrees with a plain loop', async () => {
-  const links = { home: ['about', 'shop'], about: ['home'], shop: ['home', 'cart'], cart: ['shop', 'home'], blog: ['home'] };
+  const links = {
+    home: ['about', 'shop'],
+    about: ['home'],
+    shop: ['home', 'cart'],
+    cart: ['shop', 'home'],
+    blog: ['home'],
+  };
   const pages = Object.keys(links);
   let ranks = Object.fromEntries(pages.map((page) => [page, 1]));
   for (let round = 0; round < 10; round++) {
