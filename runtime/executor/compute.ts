@@ -4,9 +4,11 @@ import { blockIdOf, parentPartitions } from '../plan/node.js';
 import type { Operation, RangeSplit } from '../plan/operation.js';
 import type { StageDependency, StageNode } from '../plan/stage.js';
 import { readFrames } from '../values/frames.js';
+import { cached } from './cached.js';
 import type { Flow } from './flow.js';
 import { aggregate } from './operations/aggregate.js';
-import { concat, mapPartitions } from './operations/partitions.js';
+import { cogroup, group, join, sort } from './operations/grouping.js';
+import { cartesian, concat, mapPartitions } from './operations/partitions.js';
 import { range, readShuffle } from './operations/sources.js';
 import { count, fold, limit, reduce, write } from './operations/summaries.js';
 import type { TaskRun } from './task-run.js';
@@ -24,7 +26,8 @@ export async function compute(run: TaskRun, last: StageNode, partition: number):
     steps.push(node);
     node = run.node((node.dependencies[0] as { parent: number }).parent);
   }
-  let flow = await operate(run, node, partition);
+  const fromInputs = () => operate(run, node, partition);
+  let flow = await (node.storageLevel === 'NONE' ? fromInputs() : cached(run, node, partition, fromInputs));
   for (const step of steps.reverse()) flow = throughStep(flow, step.operation);
   return flow;
 }
@@ -53,7 +56,7 @@ async function operate(run: TaskRun, node: StageNode, partition: number): Promis
     case 'partitions':
       return mapPartitions(run, operation.f, partition, inputs);
     case 'concat':
-      return concat(run, inputs);
+      return concat(run, node, inputs);
     case 'write':
       return run.flow([await write(run, await inputs[0](), operation.write)]);
     case 'fold':
@@ -65,9 +68,17 @@ async function operate(run: TaskRun, node: StageNode, partition: number): Promis
     case 'limit':
       return run.flow([await limit(await inputs[0](), operation.count)]);
     case 'aggregate':
-      return aggregate(run, await inputs[0](), operation.combiner);
-    default:
-      throw new Error(`Executors cannot run ${operation.kind}.`);
+      return aggregate(run, await inputs[0](), operation);
+    case 'group':
+      return group(run, inputs);
+    case 'cogroup':
+      return cogroup(run, node, inputs);
+    case 'join':
+      return join(run, node, inputs, operation);
+    case 'sort':
+      return sort(run, await inputs[0](), operation.ascending);
+    case 'cartesian':
+      return cartesian(run, node, inputs);
   }
 }
 

@@ -9,6 +9,8 @@ import { ShuffleFetcher } from '../shuffle/fetcher.js';
 import { memoryLayout, type MemoryLayout } from '../storage/memory-layout.js';
 import { makeScratchFolder, removeScratchFolder } from '../storage/scratch-folder.js';
 import type { SharedStore } from '../storage/shared-store.js';
+import { sharedCopy } from '../values/bytes.js';
+import { ExecutorStorage, type SlotLease } from './executor-storage.js';
 import type { Peers } from './peers.js';
 import { Slot } from './slot.js';
 import type { FromSlot } from './slot-messages.js';
@@ -34,6 +36,7 @@ export class Executor {
   private readonly questions = new Questions();
   private readonly keptAnswers = new Map<string, Promise<Uint8Array>>();
   private readonly shuffleBlocks: ShuffleBlockStore;
+  private readonly storage: ExecutorStorage;
   private readonly fetcher: ShuffleFetcher;
   private readonly heartbeats: NodeJS.Timeout;
   private stopping?: Promise<void>;
@@ -47,7 +50,11 @@ export class Executor {
       peers!.readOverflow(...range),
     );
     this.fetcher = new ShuffleFetcher(this.shuffleBlocks);
-    peers?.serve({ readOverflow: (key, start, end) => this.shuffleBlocks.overflow.getRange(key, start, end) });
+    this.storage = new ExecutorStorage(this.layout, this.scratchFolder, options);
+    peers?.serve({
+      readOverflow: (key, start, end) => this.shuffleBlocks.overflow.getRange(key, start, end),
+      readBlockPiece: (blockId, index) => this.storage.blocks.readPiece(blockId, index),
+    });
     for (let core = 0; core < cores; core++) this.addSlot();
     const { unified: unifiedMemory, offHeap: offHeapMemory } = this.layout;
     driver.send({ type: 'register', ...address, host, cores, unifiedMemory, offHeapMemory });
@@ -77,7 +84,7 @@ export class Executor {
         this.keptAnswers.delete(message.key);
         return this.slots.forEach((slot) => slot.send(message));
       case 'unpersist':
-        return;
+        return this.storage.blocks.unpersist(message.nodeId);
       case 'removeShuffle':
         // What cannot be removed now goes with the scratch folder.
         return void this.shuffleBlocks.removeOverflow(message.shuffleId).catch(() => {});
@@ -100,13 +107,15 @@ export class Executor {
   }
 
   private addSlot(): void {
+    const lease = this.storage.lease();
     const replace = () => {
+      lease.close();
       this.slots.delete(slot);
       if (!this.stopping) this.addSlot();
     };
     const slot: Slot = new Slot(this.layout, (message) => this.relay(slot, message), replace);
-    slot.serve(this.services());
-    slot.send({ type: 'start', application: this.options.application, scratchFolder: this.scratchFolder });
+    slot.serve(this.services(lease));
+    slot.send({ type: 'start', application: this.options.application, scratchFolder: lease.folder });
     this.slots.add(slot);
   }
 
@@ -119,14 +128,18 @@ export class Executor {
     );
   }
 
-  private services(): SlotServices {
+  private services(lease: SlotLease): SlotServices {
+    const outputOf = (taskSetId: number, shuffleId: number) => this.stages.get(taskSetId)!.mapStatuses.get(shuffleId)!;
     return {
+      ...lease.services,
       ...fileServices(this.options.application),
       askDriver: (topic, question) => this.askDriver(topic, question),
       askDriverOnce: (topic, key) => this.askDriverOnce(topic, key),
       putShuffleBlock: (...block) => this.shuffleBlocks.put(...block),
+      keyKindsOfShuffle: (taskSetId, shuffleId) =>
+        outputOf(taskSetId, shuffleId).statuses.reduce((kinds, status) => kinds | (status?.keyKinds ?? 0), 0),
       fetchShuffle: (taskSetId, shuffleId, reducer) =>
-        this.fetcher.fetch(shuffleId, this.stages.get(taskSetId)!.mapStatuses.get(shuffleId)!, reducer),
+        this.fetcher.fetch(shuffleId, outputOf(taskSetId, shuffleId), reducer),
     };
   }
 
@@ -148,19 +161,6 @@ export class Executor {
 
   private metrics(): ExecutorMetrics {
     const { rss, heapUsed } = process.memoryUsage();
-    return {
-      residentMemory: rss,
-      heapMemory: heapUsed,
-      executionMemory: 0,
-      storageMemory: 0,
-      offHeapStorageMemory: 0,
-      diskUsed: 0,
-    };
+    return { residentMemory: rss, heapMemory: heapUsed, ...this.storage.metrics() };
   }
-}
-
-function sharedCopy(bytes: Uint8Array): Uint8Array {
-  const copy = new Uint8Array(new SharedArrayBuffer(bytes.length));
-  copy.set(bytes);
-  return copy;
 }

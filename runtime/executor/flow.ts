@@ -40,6 +40,20 @@ export class Flow {
     return new Flow(this.batches(), this.cancellation, [step]);
   }
 
+  /** The same flow, which calls `listener` once its source has given all. */
+  onExhausted(listener: () => void): Flow {
+    const { source } = this;
+    async function* later() {
+      yield* source;
+      listener();
+    }
+    function* now() {
+      yield* source as Iterable<Batch>;
+      listener();
+    }
+    return new Flow(this.isAsync ? later() : now(), this.cancellation, this.steps);
+  }
+
   /** Runs every record into the tail, or stops once its loop returns true. */
   drain(tail: Tail, sink: object): void | Promise<void> {
     const run = this.runner(tail, sink);

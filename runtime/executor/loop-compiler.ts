@@ -5,8 +5,8 @@ import { BrazierError } from '../errors.js';
 import type { StepKind } from '../plan/operation.js';
 
 export interface Step {
-  /** `flatten` is a flatMap of the identity. */
-  kind: StepKind | 'flatten';
+  /** `flatten` is a flatMap of the identity. `probe` joins with the JoinTable that is its `f`. */
+  kind: StepKind | 'flatten' | 'probe';
   f?: unknown;
   codeId: string;
   site: CallSite;
@@ -111,6 +111,13 @@ class LoopCode {
       case 'flatten':
         this.current = { record: this.loopOver(index, this.record()) };
         return;
+      case 'probe': {
+        const [key, value] = this.pair();
+        this.lines.push(`f${index}.seek(${key}); for (let { from: j, to } = f${index}; j < to; j++) {`);
+        this.depth++;
+        this.current = { key, value: this.define(`[${value}, f${index}.valueAt(j)]`) };
+        return;
+      }
       case 'mapValues':
       case 'flatMapValues': {
         const [key, value] = this.pair();

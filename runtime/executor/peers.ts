@@ -4,12 +4,14 @@ import { dial } from '../rpc/dial.js';
 import type { Link } from '../rpc/link.js';
 import { LinkServer } from '../rpc/link-server.js';
 import { Questions, type Answer } from '../rpc/questions.js';
+import type { BlockPiece } from '../storage/block-manager.js';
 
 const PEER_PATH = '/blocks';
 
 /** What executors serve to each other. */
 export interface PeerServices {
   readOverflow(key: string, start: number, end: number): Promise<Uint8Array>;
+  readBlockPiece(blockId: string, index: number): BlockPiece;
 }
 
 interface Question {
@@ -55,6 +57,10 @@ export class Peers {
 
   readOverflow(holder: ExecutorAddress, ...args: Parameters<PeerServices['readOverflow']>): Promise<Uint8Array> {
     return this.ask(holder, 'readOverflow', args) as Promise<Uint8Array>;
+  }
+
+  readBlockPiece(holder: ExecutorAddress, blockId: string, index: number): Promise<BlockPiece> {
+    return this.ask(holder, 'readBlockPiece', [blockId, index]) as Promise<BlockPiece>;
   }
 
   private async ask({ url }: ExecutorAddress, method: keyof PeerServices, args: unknown[]): Promise<unknown> {

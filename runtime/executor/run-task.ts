@@ -8,8 +8,9 @@ import { ByteWriter } from '../values/bytes.js';
 import { writeFrame } from '../values/frames.js';
 import { compute } from './compute.js';
 import type { Flow } from './flow.js';
+import { takeGcTime } from './gc-time.js';
 import type { Tail } from './loop-compiler.js';
-import { aggregate } from './operations/aggregate.js';
+import { combineAndWrite } from './operations/aggregate.js';
 import type { TaskRun } from './task-run.js';
 
 /** Errors of ours that the same task would meet again. */
@@ -41,7 +42,9 @@ export async function runTask(run: TaskRun): Promise<TaskOutcome> {
   failure = await run.end(failure);
   run.io.endTask();
   setRunningTask(undefined);
-  run.count('runTime', performance.now() - began);
+  const runTime = performance.now() - began;
+  run.count('runTime', runTime);
+  run.count('gcTime', await takeGcTime(runTime));
   if (run.io.killed) return { kind: 'killed' };
   if (run.fetchFailure) return { kind: 'fetchFailed', ...run.fetchFailure };
   return failure ? failed(failure.error) : succeeded(run, result!);
@@ -62,9 +65,8 @@ function failed(error: unknown): TaskOutcome {
 }
 
 async function writeShuffle(run: TaskRun, flow: Flow, shuffle: ShufflePlan): Promise<MapStatus> {
-  const writer = new ShuffleWriter(shuffle, run);
-  const pairs = shuffle.combiner ? await aggregate(run, flow, shuffle.combiner) : flow;
-  await pairs.drain(writing, writer);
+  const writer = new ShuffleWriter(shuffle, run, run.workspace);
+  await (shuffle.combiner ? combineAndWrite(run, flow, shuffle.combiner, writer) : flow.drain(writing, writer));
   const { status, heavyKeys } = writer.close();
   if (heavyKeys.length > 0) run.metrics.heavyKeys = heavyKeys;
   return status;

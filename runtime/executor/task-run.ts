@@ -3,11 +3,14 @@ import type { FetchFailure, StageNode, StagePlan, Task, TaskMetrics } from '../p
 import type { BlockingClient } from '../rpc/blocking-client.js';
 import type { Application } from '../rpc/messages.js';
 import type { ShuffleServices } from '../shuffle/services.js';
+import { Workspace } from '../shuffle/workspace.js';
+import type { StorageServices } from '../storage/slot-account.js';
 import type { DriverServices, RunningTask } from '../task/running-task.js';
 import type { Batch } from '../values/column.js';
+import type { PeerBlockServices } from './executor-storage.js';
 import { Flow } from './flow.js';
 
-export type SlotServices = DriverServices & ShuffleServices & FileServices;
+export type SlotServices = DriverServices & ShuffleServices & FileServices & StorageServices & PeerBlockServices;
 
 /** What all tasks of one slot share. */
 export interface SlotEnvironment {
@@ -28,6 +31,7 @@ export class TaskRun implements RunningTask<SlotServices> {
   readonly application: Application;
   readonly stage: StagePlan;
   readonly io: BlockingClient<SlotServices>;
+  readonly workspace: Workspace;
   readonly metrics: TaskMetrics = {};
   readonly accumulators = new Map<number, () => Uint8Array>();
   /** Kept here, so that the user's `catch` cannot hide it. */
@@ -43,6 +47,7 @@ export class TaskRun implements RunningTask<SlotServices> {
     this.application = slot.application;
     this.stage = loaded.plan;
     this.io = slot.io;
+    this.workspace = new Workspace(this, slot.scratchFolder);
   }
 
   get signal(): AbortSignal {
@@ -87,6 +92,8 @@ export class TaskRun implements RunningTask<SlotServices> {
       }
     }
     this.abort();
+    this.workspace.close();
+    if (this.workspace.peakBytes > 0) this.count('peakExecutionMemory', Math.round(this.workspace.peakBytes));
     return failure;
   }
 }

@@ -36,6 +36,8 @@ export interface MapStatus {
   /** The attempt that wrote it. It is part of the blocks' keys. */
   taskId: number;
   offsets: Float64Array;
+  /** A bit for each KeyKind seen in a sample of the keys. */
+  keyKinds?: number;
   /** The blocks that the shared store had no room for, and the executor whose disk holds them. */
   overflow?: ExecutorAddress & { blocks: number[] };
 }

@@ -10,3 +10,8 @@ export const StorageLevel = {
 } as const;
 
 export type StorageLevel = keyof typeof StorageLevel;
+
+/** Whether a block that memory has no room for goes to disk. */
+export function usesDisk(level: StorageLevel): boolean {
+  return level !== 'NONE' && level !== 'MEMORY_ONLY' && level !== 'MEMORY_ONLY_SER';
+}

@@ -21,6 +21,7 @@ type Item<Method> = Method extends (...args: never) => AsyncIterable<infer I> ? 
 
 /** Bytes that are an argument or a result are given away: the sender must not use them again. */
 export interface Blocking<Services> {
+  throwIfKilled(): void;
   call<M extends keyof Services>(method: M, ...args: Arguments<Services[M]>): Result<Services[M]>;
   /** Starts a call, and returns the function that waits for it. */
   start<M extends keyof Services>(method: M, ...args: Arguments<Services[M]>): () => Result<Services[M]>;

@@ -9,6 +9,8 @@ export interface ShuffleServices {
     block: number,
     bytes: Uint8Array,
   ): Promise<ExecutorAddress | undefined>;
+  /** The `keyKinds` of all its map tasks together. */
+  keyKindsOfShuffle(taskSetId: number, shuffleId: number): number;
   /** Gives verified, whole frames in the order of the map partitions. A failure is the last item. */
   fetchShuffle(taskSetId: number, shuffleId: number, reducer: number): AsyncGenerator<Uint8Array | FetchFailure>;
 }

@@ -7,15 +7,19 @@ import type { RunningTask } from '../task/running-task.js';
 import { ByteWriter } from '../values/bytes.js';
 import { BATCH_SIZE, ColumnBuilder } from '../values/column.js';
 import { writeFrame } from '../values/frames.js';
+import { kindOf } from '../values/key-kind.js';
 import { BlockStream } from './block-stream.js';
 import { HeavyKeys } from './heavy-keys.js';
 import { CHECKSUM_BYTES, segmentChecksum } from './layout.js';
 import type { ShuffleServices } from './services.js';
+import type { Reservation, Workspace } from './workspace.js';
 
 const FIRST_WAITING_LIMIT = 16;
 const MAX_WAITING_RECORDS = 1 << 17;
 const MAX_WAITING_BYTES = 2 * MIB;
-const FLUSH_BYTES = 8 * MIB;
+const MIN_FLUSH_BYTES = 8 * MIB;
+/** Each segment costs its reducer a command, so more reducers call for larger flushes. */
+const SEGMENT_BYTES = 64 * 1024;
 
 class Bucket {
   readonly keys = new ColumnBuilder();
@@ -33,11 +37,18 @@ export class ShuffleWriter {
   private waiting = 0;
   private waitingLimit: number;
   private encodedBytes = 0;
+  private keyKinds = 0;
+  private readonly flushBytes: number;
+  private readonly reservation: Reservation;
 
   constructor(
     shuffle: ShufflePlan,
     private readonly running: RunningTask<ShuffleServices>,
+    workspace: Workspace,
   ) {
+    const { settings } = running.application;
+    this.reservation = workspace.reserve(settings['spark.memory.offHeap.enabled'] ? 'offHeap' : 'onHeap');
+    this.flushBytes = Math.max(MIN_FLUSH_BYTES, shuffle.partitioner.numPartitions * SEGMENT_BYTES);
     this.partitioner = partitionFunction(shuffle.partitioner, running.task.partition);
     this.buckets = new Array<undefined>(shuffle.partitioner.numPartitions).fill(undefined);
     this.output = new BlockStream(shuffle.shuffleId, running);
@@ -56,7 +67,8 @@ export class ShuffleWriter {
     this.encodeWaiting();
     if (this.encodedBytes > 0) this.flush();
     const overflow = this.output.close();
-    const status = { taskId: this.running.task.taskId, offsets: Float64Array.from(this.offsets), overflow };
+    const offsets = Float64Array.from(this.offsets);
+    const status = { taskId: this.running.task.taskId, offsets, keyKinds: this.keyKinds, overflow };
     return { status, heavyKeys: this.heavyKeys.heaviest() };
   }
 
@@ -71,7 +83,8 @@ export class ShuffleWriter {
     this.waitingLimit = Math.min(fitting, this.waiting * 8, this.buckets.length * BATCH_SIZE, MAX_WAITING_RECORDS);
     this.waiting = 0;
     this.encodedBytes += bytes;
-    if (this.encodedBytes >= FLUSH_BYTES) this.flush();
+    // The buckets' buffers grow by doubling.
+    if (this.encodedBytes >= this.flushBytes || !this.reservation.covers(2 * this.encodedBytes)) this.flush();
     this.running.count('shuffleWriteTime', performance.now() - began);
   }
 
@@ -80,6 +93,7 @@ export class ShuffleWriter {
     const batch = { keys: keys.column(), values: values.column() };
     writeFrame(frames, batch);
     this.heavyKeys.sample(batch.keys);
+    this.keyKinds |= (1 << kindOf(batch.keys[0])) | (1 << kindOf(batch.keys.at(-1)));
     keys.clear();
     values.clear();
     return frames.length - before;
@@ -94,7 +108,7 @@ export class ShuffleWriter {
         frames.u32(segmentChecksum(frames.written(), this.running.task.taskId, reducer));
         this.output.write(frames.written());
         // A bucket that was hot once must not keep its large buffer.
-        if (frames.length > (4 * FLUSH_BYTES) / this.buckets.length) this.buckets[reducer] = undefined;
+        if (frames.length > (4 * this.encodedBytes) / this.buckets.length) this.buckets[reducer] = undefined;
         frames.length = 0;
       }
       this.offsets.push(offset);

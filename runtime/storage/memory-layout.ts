@@ -15,6 +15,9 @@ export interface MemoryLayout {
   /** The part of `unified` from which execution evicts nothing. */
   protectedStorage: number;
   offHeap: number;
+  protectedOffHeap: number;
+  /** The most execution memory that one slot's heap has room for. */
+  slotExecution: number;
   /** The two parts of each slot's V8 heap. */
   youngGeneration: number;
   oldGeneration: number;
@@ -32,5 +35,8 @@ export function memoryLayout(settings: Settings, slots: number): MemoryLayout {
   }
   const youngGeneration = Math.min(MAX_YOUNG_GENERATION, Math.floor(slotHeap / 8));
   const offHeap = settings['spark.memory.offHeap.enabled'] ? settings['spark.memory.offHeap.size'] : 0;
-  return { unified, protectedStorage, offHeap, youngGeneration, oldGeneration: slotHeap - youngGeneration };
+  const protectedOffHeap = Math.floor(offHeap * settings['spark.memory.storageFraction']);
+  const slotExecution = Math.floor(slotHeap * settings['spark.memory.fraction']);
+  const oldGeneration = slotHeap - youngGeneration;
+  return { unified, protectedStorage, offHeap, protectedOffHeap, slotExecution, youngGeneration, oldGeneration };
 }

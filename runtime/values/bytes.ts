@@ -42,7 +42,7 @@ export class ByteWriter {
 
   /** Latin-1 or UTF-16, as V8 holds it: both are plain copies, and UTF-8 would lose lone surrogates. */
   string(text: string): void {
-    const wide = BEYOND_LATIN1.test(text);
+    const wide = isWide(text);
     this.u32(text.length * 2 + Number(wide));
     const at = this.claim(wide ? text.length * 2 : text.length);
     if (wide || text.length > 24) this.buffer.write(text, at, wide ? 'utf16le' : 'latin1');
@@ -131,4 +131,16 @@ export function asBuffer(bytes: Uint8Array): Buffer {
 
 export function viewOf(bytes: Uint8Array): DataView {
   return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+/** Whether V8 needs two bytes for each of its characters. */
+export function isWide(text: string): boolean {
+  return BEYOND_LATIN1.test(text);
+}
+
+/** A copy that all threads can read, with no further copy. */
+export function sharedCopy(bytes: Uint8Array): Uint8Array {
+  const copy = new Uint8Array(new SharedArrayBuffer(bytes.length));
+  copy.set(bytes);
+  return copy;
 }

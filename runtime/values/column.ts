@@ -1,3 +1,5 @@
+import { sizeOfColumn } from './size.js';
+
 /** The same field of many records. Numbers are held in typed arrays. */
 export type Column = unknown[] | Float64Array | Int32Array;
 
@@ -24,6 +26,10 @@ export function recordsOf(batch: Batch): unknown[] {
   return Array.isArray(batch) ? batch : Array.from(batch);
 }
 
+export function sliceOf(column: Column, from: number, to: number): Column {
+  return Array.isArray(column) ? column.slice(from, to) : column.subarray(from, to);
+}
+
 const NO_NUMBERS = new Float64Array(0);
 
 /**
@@ -37,6 +43,11 @@ export class ColumnBuilder {
 
   get isNumeric(): boolean {
     return this.items === null;
+  }
+
+  /** An estimate, with the room that growing takes. */
+  get bytes(): number {
+    return sizeOfColumn(this.column()) + this.length * Float64Array.BYTES_PER_ELEMENT;
   }
 
   push(value: unknown): void {
@@ -64,6 +75,14 @@ export class ColumnBuilder {
   /** The values so far, valid until the next change. */
   column(): Column {
     return this.items ?? this.numbers.subarray(0, this.length);
+  }
+
+  gather(indexes: Uint32Array): Column {
+    const { items, numbers } = this;
+    const gathered = items ? new Array<unknown>(indexes.length) : new Float64Array(indexes.length);
+    if (items) for (let i = 0; i < indexes.length; i++) gathered[i] = items[indexes[i]];
+    else for (let i = 0; i < indexes.length; i++) gathered[i] = numbers[indexes[i]];
+    return gathered;
   }
 
   clear(): void {

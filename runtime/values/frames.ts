@@ -1,5 +1,6 @@
 // A frame is one encoded batch. Frames laid end to end are how records are sent, cached and stored.
 import { ByteReader, ByteWriter } from './bytes.js';
+import { ColumnKind } from './column-kind.js';
 import { readColumn } from './column-reader.js';
 import { writeColumn } from './column-writer.js';
 import { BATCH_SIZE, isPairs, lengthOf, recordsOf, type Batch } from './column.js';
@@ -26,6 +27,23 @@ export function* readFrames(pieces: Iterable<Uint8Array>): Generator<Batch> {
   for (const piece of pieces) {
     const input = new ByteReader(piece);
     while (!input.done) yield readFrame(input);
+  }
+}
+
+/** The same records as `readFrames` gives, but arrays of two items come as Pairs, which need not be built. */
+export function* readFramesAsPairs(pieces: Iterable<Uint8Array>): Generator<Batch> {
+  for (const piece of pieces) {
+    const input = new ByteReader(piece);
+    while (!input.done) {
+      const kindAt = input.position + 4;
+      const header = input.view.getUint32(input.position, true);
+      if (header % 2 === 0 && piece[kindAt] === ColumnKind.Tuples && piece[kindAt + 1] === 2) {
+        input.position = kindAt + 2;
+        yield { keys: readColumn(input, header / 2), values: readColumn(input, header / 2) };
+      } else {
+        yield readFrame(input);
+      }
+    }
   }
 }
 

@@ -5,6 +5,8 @@ import { keysEqual } from './order.js';
 
 /** A string this long may be a view of a whole chunk of input, which it keeps alive. */
 const MIN_SLICED_LENGTH = 13;
+/** At the moment of growing, when the old table and the new are both alive. */
+const MAX_TABLE_BYTES_PER_KEY = 48;
 
 /** Numbers distinct keys from 0, in the order of their arrival. Keys compare by value. */
 export class KeyIndex {
@@ -19,8 +21,8 @@ export class KeyIndex {
     return this.keys.length;
   }
 
-  get tableBytes(): number {
-    return this.cells.byteLength;
+  get bytes(): number {
+    return this.keys.bytes + this.size * MAX_TABLE_BYTES_PER_KEY;
   }
 
   /** The key's id. A new key gets the next one, which is the former `size`. */

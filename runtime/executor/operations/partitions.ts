@@ -1,11 +1,12 @@
 // Operations on whole partitions.
 import type { Captured } from '../../closure/captured.js';
 import { revive } from '../../closure/revive.js';
-import type { PartitionsFunction } from '../../plan/operation.js';
-import type { Batch } from '../../values/column.js';
+import type { Operation, PartitionsFunction } from '../../plan/operation.js';
+import type { StageNode } from '../../plan/stage.js';
+import { recordsOf, type Batch } from '../../values/column.js';
 import type { Input } from '../compute.js';
 import type { Flow } from '../flow.js';
-import { synchronous } from '../spool.js';
+import { Spool, synchronous } from '../spool.js';
 import type { TaskRun } from '../task-run.js';
 
 export async function mapPartitions(
@@ -28,23 +29,47 @@ async function* oneByOne(records: AsyncIterable<unknown>): AsyncGenerator<Batch>
   for await (const record of records) yield [record];
 }
 
-export async function concat(run: TaskRun, inputs: Input[]): Promise<Flow> {
-  if (inputs.length === 1) return inputs[0]();
-  if (run.stage.nodes.slice(run.stage.nodes.findIndex(isConcat)).some(worksWhenOpened)) return run.flow(inTurn(inputs));
-  const flows: Flow[] = [];
-  for (const open of inputs) flows.push(await open());
-  return run.flow(flows.some((flow) => flow.isAsync) ? inTurn(flows.map((flow) => () => flow)) : endToEnd(flows));
+export async function cartesian(run: TaskRun, { site }: StageNode, [openLeft, openRight]: Input[]): Promise<Flow> {
+  const rights = await Spool.of(run, await openRight());
+  function* withEachRight(left: unknown): Generator<unknown> {
+    for (const batch of rights) {
+      run.io.throwIfKilled();
+      for (const right of recordsOf(batch)) yield [left, right];
+    }
+  }
+  const pairs = (await openLeft()).through({ kind: 'flatMap', f: withEachRight, codeId: 'cartesian', site });
+  return pairs.onExhausted(() => rights.release());
 }
 
-const isConcat = ({ operation }: { operation: { kind: string } }) => operation.kind === 'concat';
+/** Opening is async, so a flow that opens each input in its turn is too. That is avoided where opening is free. */
+export async function concat(run: TaskRun, node: StageNode, inputs: Input[]): Promise<Flow> {
+  if (inputs.length === 1) return inputs[0]();
+  if (!opensWithoutWork(run, node)) return run.flow(inTurn(inputs));
+  const flows: Flow[] = [];
+  for (const open of inputs) flows.push(await open());
+  return endToEnd(run, flows);
+}
 
-/** Opening all of these at once would call the user's function for every partition before the first is read. */
-const worksWhenOpened = ({ operation }: { operation: { kind: string } }) => operation.kind === 'partitions';
+export function endToEnd(run: TaskRun, flows: Flow[]): Flow {
+  if (flows.some((flow) => flow.isAsync)) return run.flow(inTurn(flows.map((flow) => () => flow)));
+  function* batches(): Generator<Batch> {
+    for (const flow of flows) yield* flow.batches() as Iterable<Batch>;
+  }
+  return run.flow(batches());
+}
+
+const LAZY_OPERATIONS = new Set<Operation['kind']>(['slice', 'range', 'scan', 'step', 'concat']);
+
+function opensWithoutWork(run: TaskRun, last: StageNode): boolean {
+  const nodes = new Set([last]);
+  for (const node of nodes) {
+    if (node !== last && (node.storageLevel !== 'NONE' || !LAZY_OPERATIONS.has(node.operation.kind))) return false;
+    for (const dependency of node.dependencies)
+      if (dependency.kind !== 'shuffle') nodes.add(run.node(dependency.parent));
+  }
+  return true;
+}
 
 async function* inTurn(inputs: Input[]): AsyncGenerator<Batch> {
   for (const open of inputs) yield* (await open()).batches();
-}
-
-function* endToEnd(flows: Flow[]): Generator<Batch> {
-  for (const flow of flows) yield* flow.batches() as Iterable<Batch>;
 }

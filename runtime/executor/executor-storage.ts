@@ -1,0 +1,82 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { ExecutorAddress } from '../plan/stage.js';
+import type { ExecutorMetrics, LinkToDriver } from '../rpc/messages.js';
+import { BlockManager } from '../storage/block-manager.js';
+import type { MemoryLayout } from '../storage/memory-layout.js';
+import { SlotAccount, type StorageServices } from '../storage/slot-account.js';
+import type { Peers } from './peers.js';
+
+export interface PeerBlockServices {
+  /** Gives the pieces of a block that another executor has cached, and then null if it could not give all. */
+  fetchBlock(holder: ExecutorAddress, blockId: string): AsyncGenerator<Uint8Array | null>;
+}
+
+/** What one slot's thread has of the executor's memory and disk. `close` takes all back, however the thread ended. */
+export interface SlotLease {
+  folder: string;
+  services: StorageServices & PeerBlockServices;
+  close(): void;
+}
+
+interface Surroundings {
+  address: ExecutorAddress;
+  cores: number;
+  driver: LinkToDriver;
+  peers?: Peers;
+}
+
+/** Connects an executor's BlockManager to its slots, its peers and its driver. */
+export class ExecutorStorage {
+  readonly blocks: BlockManager;
+  private leases = 0;
+
+  constructor(
+    private readonly layout: MemoryLayout,
+    private readonly folder: string,
+    private readonly surroundings: Surroundings,
+  ) {
+    const { driver, address } = surroundings;
+    this.blocks = new BlockManager(layout, join(folder, 'blocks'), (update) =>
+      driver.send({ type: 'blockUpdated', executorId: address.executorId, ...update }),
+    );
+  }
+
+  lease(): SlotLease {
+    const account = new SlotAccount(this.blocks, this.surroundings.cores, this.layout.slotExecution);
+    const folder = join(this.folder, `slot-${this.leases++}`);
+    mkdirSync(folder, { recursive: true });
+    return {
+      folder,
+      services: { ...account.services, fetchBlock: (holder, blockId) => this.fetchBlock(holder, blockId) },
+      close() {
+        account.close();
+        rmSync(folder, { recursive: true, force: true });
+      },
+    };
+  }
+
+  metrics(): Omit<ExecutorMetrics, 'residentMemory' | 'heapMemory'> {
+    const { onHeap, offHeap } = this.blocks.memory;
+    return {
+      executionMemory: onHeap.pool.execution + offHeap.pool.execution,
+      storageMemory: onHeap.pool.storage,
+      offHeapStorageMemory: offHeap.pool.storage,
+      diskUsed: this.blocks.disk.bytes,
+    };
+  }
+
+  private async *fetchBlock(holder: ExecutorAddress, blockId: string): AsyncGenerator<Uint8Array | null> {
+    const { address, peers } = this.surroundings;
+    if (!peers || holder.executorId === address.executorId) return yield null;
+    let version: number | undefined;
+    for (let index = 0; ; index++) {
+      // Whatever went wrong, lineage can compute the block again.
+      const piece = await peers.readBlockPiece(holder, blockId, index).catch(() => undefined);
+      version ??= piece?.version;
+      if (!piece || piece.version !== version) return yield null;
+      yield piece.bytes;
+      if (piece.isLast) return;
+    }
+  }
+}

@@ -1,0 +1,124 @@
+import { ColumnBuilder, sliceOf, type Pairs } from '../values/column.js';
+import { KeyIndex } from '../values/key-index.js';
+import { sizeOf } from '../values/size.js';
+import type { Merger } from './merger.js';
+import { idsByHash } from './sorted-rows.js';
+import { SortedRuns } from './sorted-runs.js';
+import { Spillable } from './spillable.js';
+import type { Workspace } from './workspace.js';
+
+/** Combiners grow without any new key, so they are sampled anew each time the records have grown by this factor. */
+const RESAMPLING_GROWTH = 1.1;
+
+/** A combiner for each key. The fused loop fills `index` and `combiners`. */
+export abstract class CombinerTable extends Spillable {
+  index = new KeyIndex();
+  combiners = new ColumnBuilder();
+  /** The id that the last record went to, which is likely a heavy key's. */
+  lastId = 0;
+  protected bytesPerKey = 1;
+  private heavyBytes = 0;
+  private sampledAt = 0;
+
+  protected measure(): number {
+    const { index, combiners, records } = this;
+    if (records >= this.sampledAt * RESAMPLING_GROWTH || records < this.sampledAt) {
+      this.sampledAt = records;
+      this.bytesPerKey = (index.bytes + combiners.bytes) / index.size;
+      this.heavyBytes = sizeOf(combiners.get(this.lastId));
+    }
+    return index.size * this.bytesPerKey + this.heavyBytes;
+  }
+
+  /** Empties the table, and gives what it held in the order of arrival. */
+  protected *take(): Generator<Pairs> {
+    const keys = this.index.keys.column();
+    const values = this.combiners.column();
+    this.empty();
+    const batchSize = this.batchSize(this.bytesPerKey);
+    for (let from = 0; from < keys.length; from += batchSize) {
+      yield { keys: sliceOf(keys, from, from + batchSize), values: sliceOf(values, from, from + batchSize) };
+    }
+  }
+
+  protected empty(): void {
+    this.index = new KeyIndex();
+    this.combiners = new ColumnBuilder();
+    this.sampledAt = 0;
+  }
+}
+
+/** Combines before a shuffle. A full table is handed to the writer, since the reducers merge combiners anyway. */
+export class MapSideAggregator extends CombinerTable {
+  constructor(
+    workspace: Workspace,
+    private readonly writer: { add(key: unknown, value: unknown): void },
+  ) {
+    super(workspace);
+  }
+
+  finish(): void {
+    this.spill();
+    this.release();
+  }
+
+  protected spill(): void {
+    const { index, combiners, writer } = this;
+    this.empty();
+    for (let id = 0; id < index.size; id++) writer.add(index.keys.get(id), combiners.get(id));
+  }
+}
+
+/** Gives each key once, however many keys there are. */
+export class Aggregator extends CombinerTable {
+  private readonly runs: SortedRuns;
+
+  constructor(
+    workspace: Workspace,
+    private readonly mergeCombiners: (a: unknown, b: unknown) => unknown,
+  ) {
+    super(workspace);
+    this.runs = new SortedRuns(workspace, 'hash');
+  }
+
+  *combined(): Generator<Pairs> {
+    if (this.runs.isEmpty) {
+      yield* this.take();
+      return this.release();
+    }
+    this.spill();
+    this.release();
+    const batchSize = this.batchSize(this.bytesPerKey);
+    const merger = this.runs.merge(batchSize);
+    while (merger.top) yield this.mergeKeys(merger, batchSize);
+  }
+
+  protected spill(): void {
+    const { index, combiners } = this;
+    this.workspace.running.count('memoryBytesSpilled', Math.round(index.size * this.bytesPerKey));
+    this.empty();
+    this.runs.add(inOrder(idsByHash(index), index.keys, combiners, this.batchSize(this.bytesPerKey)));
+  }
+
+  private mergeKeys(merger: Merger, count: number): Pairs {
+    const keys: unknown[] = [];
+    const values: unknown[] = [];
+    for (let top = merger.top; top && keys.length < count; top = merger.top) {
+      const { key, rank } = top;
+      let combiner = top.value;
+      for (merger.advance(); merger.isAt(key, rank); merger.advance()) {
+        combiner = this.mergeCombiners(combiner, merger.top!.value);
+      }
+      keys.push(key);
+      values.push(combiner);
+    }
+    return { keys, values };
+  }
+}
+
+function* inOrder(ids: Uint32Array, keys: ColumnBuilder, values: ColumnBuilder, batchSize: number): Generator<Pairs> {
+  for (let from = 0; from < ids.length; from += batchSize) {
+    const some = ids.subarray(from, from + batchSize);
+    yield { keys: keys.gather(some), values: values.gather(some) };
+  }
+}
