@@ -8,7 +8,7 @@ import { EventBus } from '../monitor/events.js';
 import { startMonitor, type Monitor } from '../monitor/monitor.js';
 import type { Application } from '../rpc/messages.js';
 import { makeScratchFolder, removeScratchFolder } from '../storage/scratch-folder.js';
-import { openSharedStore, type SharedStore } from '../storage/shared-store.js';
+import { freeSharedKeysSync, openSharedStore, type SharedStore } from '../storage/shared-store.js';
 import { applicationPrefix, attemptPrefix } from '../storage/store-keys.js';
 import type { Configuration } from './configuration.js';
 import { stopAtProcessEnd } from './process-end.js';
@@ -25,7 +25,7 @@ export class Driver {
   monitor!: Monitor;
   private source?: ExecutorSource;
   private stopping?: Promise<void>;
-  private readonly forgetProcessEnd = stopAtProcessEnd(() => this.stop());
+  private readonly forgetProcessEnd = stopAtProcessEnd({ stop: () => this.stop(), abandon: () => this.abandon() });
 
   private constructor({ application, master }: Configuration) {
     this.application = application;
@@ -55,6 +55,8 @@ export class Driver {
     const { applicationId, appName, attempt, settings } = application;
     if (settings['spark.redis.url'] === undefined) application.storeFolder = makeScratchFolder(settings);
     this.store = await openSharedStore(application, log);
+    // A driver that was killed has left its shuffles behind.
+    if (attempt > 1) await this.store.removePrefix(attemptPrefix({ applicationId, attempt: attempt - 1 }));
     this.monitor = await startMonitor(application, events, log);
     events.publish({ type: 'applicationStarted', applicationId, appName, attempt, master: settings['spark.master']! });
     this.source = await startExecutorSource(this.master, {
@@ -79,13 +81,21 @@ export class Driver {
   }
 
   private async freeStore(): Promise<void> {
-    // In a pod, named checkpoints must outlive a failed attempt. The operator frees them.
-    const { application } = this;
-    const prefix =
-      this.master.kind === 'kubernetes' ? attemptPrefix(application) : applicationPrefix(application.applicationId);
-    await this.store.removePrefix(prefix).catch((error: unknown) => {
-      this.log.warn(`The keys ${prefix}* could not be freed: ${messageOf(error)}`);
+    await this.store.removePrefix(this.ownPrefix).catch((error: unknown) => {
+      this.log.warn(`The keys ${this.ownPrefix}* could not be freed: ${messageOf(error)}`);
     });
     this.store.close();
+  }
+
+  private abandon(): void {
+    if (this.store && !this.application.storeFolder) freeSharedKeysSync(this.application, this.ownPrefix);
+  }
+
+  /** In a pod, named checkpoints must outlive a failed attempt. The operator frees them. */
+  private get ownPrefix(): string {
+    const { application } = this;
+    return this.master.kind === 'kubernetes'
+      ? attemptPrefix(application)
+      : applicationPrefix(application.applicationId);
   }
 }

@@ -1,7 +1,13 @@
-// Stops the drivers that a program leaves running, when it runs out of work or is interrupted.
+// Stops the drivers that a program leaves running, when it runs out of work, is interrupted or exits.
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-const stoppers = new Set<() => Promise<void>>();
+interface Stoppable {
+  stop(): Promise<void>;
+  /** What can still be done after `process.exit` or an uncaught error, when nothing async will run. */
+  abandon(): void;
+}
+
+const drivers = new Set<Stoppable>();
 let interrupted = false;
 
 /** From then on the process only cleans up, and its jobs' promises stay unsettled. */
@@ -10,22 +16,27 @@ export function isInterrupted(): boolean {
 }
 
 /** Returns the function that undoes this. */
-export function stopAtProcessEnd(stop: () => Promise<void>): () => void {
-  if (stoppers.size === 0) listen('on');
-  stoppers.add(stop);
+export function stopAtProcessEnd(driver: Stoppable): () => void {
+  if (drivers.size === 0) listen('on');
+  drivers.add(driver);
   return () => {
-    stoppers.delete(stop);
-    if (stoppers.size === 0) listen('off');
+    drivers.delete(driver);
+    if (drivers.size === 0) listen('off');
   };
 }
 
 function listen(method: 'on' | 'off'): void {
   process[method]('beforeExit', stopAll);
+  process[method]('exit', abandonAll);
   for (const signal of SIGNALS) process[method](signal, onSignal);
 }
 
+function abandonAll(): void {
+  for (const driver of drivers) driver.abandon();
+}
+
 async function stopAll(): Promise<void> {
-  await Promise.allSettled([...stoppers].map((stop) => stop()));
+  await Promise.allSettled([...drivers].map((driver) => driver.stop()));
 }
 
 async function onSignal(signal: NodeJS.Signals): Promise<void> {

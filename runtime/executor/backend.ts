@@ -2,14 +2,21 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasCode, messageOf } from '../errors.js';
 import { dial } from '../rpc/dial.js';
-import type { Application, DriverMessage, LinkToDriver } from '../rpc/messages.js';
+import type { Application, DriverMessage, ExecutorMessage } from '../rpc/messages.js';
+import type { SocketLink } from '../rpc/socket-link.js';
 import { ENV, LOOPBACK } from '../settings/environment.js';
-import { openSharedStore } from '../storage/shared-store.js';
+import { removeScratchFolders } from '../storage/scratch-folder.js';
+import { freeSharedKeys, openSharedStore } from '../storage/shared-store.js';
+import { attemptPrefix } from '../storage/store-keys.js';
 import { Executor } from './executor.js';
 import { Peers } from './peers.js';
 
 const REDIAL_MS = 50;
 const IDLE_CHECK_MS = 20;
+/** A slot within a native call, such as execSync, cannot be ended, and process.exit would wait for it. */
+const EXIT_DEADLINE_MS = 8000;
+
+type LinkToDriver = SocketLink<DriverMessage, ExecutorMessage>;
 
 function required(name: string): string {
   const value = process.env[name];
@@ -42,18 +49,33 @@ function fail(error: unknown): never {
   process.exit(1);
 }
 
+const parentId = process.ppid;
+let application: Application | undefined;
 let executor: Executor | undefined;
 let driver: LinkToDriver | undefined = undefined;
+let exiting = false;
 
-async function exit(): Promise<never> {
+async function exit(): Promise<void> {
+  if (exiting) return;
+  exiting = true;
+  setTimeout(killSelf, EXIT_DEADLINE_MS);
   await executor?.stop();
+  const driverDied = process.send !== undefined && process.ppid !== parentId;
+  // A local cluster has no operator to free the keys of a driver that was killed.
+  if (driverDied && application) await freeSharedKeys(application, attemptPrefix(application)).catch(() => {});
   process.exit(0);
+}
+
+function killSelf(): void {
+  removeScratchFolders();
+  process.kill(process.pid, 'SIGKILL');
 }
 
 function receive(message: DriverMessage): void {
   if (message.type === 'shutdown') return void exit();
   if (message.type !== 'welcome') return executor?.receive(message);
-  startExecutor(message.application, driver!, required(ENV.secret)).then((started) => (executor = started), fail);
+  application = message.application;
+  startExecutor(application, driver!, required(ENV.secret)).then((started) => (executor = started), fail);
 }
 
 /** Lets the running tasks finish. */
@@ -62,13 +84,16 @@ async function leave(): Promise<void> {
   driver!.send({ type: 'leaving' });
   do await delay(IDLE_CHECK_MS);
   while (!executor.isIdle);
-  driver!.close();
+  driver!.closeAfterDelivery();
 }
 
 process.on('SIGTERM', leave);
-// In a local cluster the driver is the parent: it hears Ctrl-C too, and this channel closes when it dies.
+// In a local cluster the driver is the parent: it hears the terminal too, and this channel closes when it dies.
 process.on('SIGINT', () => {});
+process.on('SIGHUP', () => {});
 process.on('disconnect', exit);
+// It may have closed while the modules were loading.
+if (process.connected === false) await exit();
 try {
   driver = await dialDriver(required(ENV.driverUrl), required(ENV.secret));
   driver.listen(receive, exit);

@@ -1,8 +1,7 @@
 import { WebSocket } from 'ws';
 import { BrazierError } from '../errors.js';
 import { ANSWERED_HEADER, CHALLENGE_HEADER, newChallenge, PROOF_HEADER, prove, sameProof } from './handshake.js';
-import type { Link } from './link.js';
-import { MAX_MESSAGE_BYTES, socketLink, type WireFormat } from './socket-link.js';
+import { MAX_MESSAGE_BYTES, socketLink, type SocketLink, type WireFormat } from './socket-link.js';
 
 export interface DialOptions {
   secret: string;
@@ -15,7 +14,7 @@ export interface DialOptions {
 const KEEP_ALIVE_MS = 10_000;
 
 /** Connects to a LinkServer. It fails with the code UNAUTHORIZED unless both ends hold the secret. */
-export async function dial<In, Out>(url: string, options: DialOptions): Promise<Link<In, Out>> {
+export async function dial<In, Out>(url: string, options: DialOptions): Promise<SocketLink<In, Out>> {
   const refused = await attempt<In, Out>(url, options, undefined);
   const link = typeof refused === 'string' ? await attempt<In, Out>(url, options, refused) : refused;
   if (typeof link === 'string') throw new BrazierError('UNAUTHORIZED', `${url} did not accept our secret.`);
@@ -23,7 +22,7 @@ export async function dial<In, Out>(url: string, options: DialOptions): Promise<
 }
 
 /** Resolves to the link, or to the challenge with which the server refused. */
-function attempt<In, Out>(url: string, options: DialOptions, answered?: string): Promise<Link<In, Out> | string> {
+function attempt<In, Out>(url: string, options: DialOptions, answered?: string): Promise<SocketLink<In, Out> | string> {
   const { secret, format, maxMessageBytes = MAX_MESSAGE_BYTES, timeoutMs } = options;
   const path = new URL(url).pathname;
   const challenge = newChallenge();

@@ -12,8 +12,13 @@ const FORMATS = {
 
 export const MAX_MESSAGE_BYTES = 2 ** 31 - 1;
 
+export interface SocketLink<In, Out> extends Link<In, Out> {
+  /** Closes the link only once the peer has all that was sent, so that this process may then end. */
+  closeAfterDelivery(): void;
+}
+
 /** Messages sent in one turn of the event loop travel as one frame. */
-export function socketLink<In, Out>(socket: WebSocket, format: WireFormat): Link<In, Out> {
+export function socketLink<In, Out>(socket: WebSocket, format: WireFormat): SocketLink<In, Out> {
   const { write, read } = FORMATS[format];
   const inbox = new Inbox<In>();
   const outbox: Out[] = [];
@@ -36,6 +41,10 @@ export function socketLink<In, Out>(socket: WebSocket, format: WireFormat): Link
       if (outbox.push(message) === 1) process.nextTick(flush);
     },
     listen: (onMessage, onClose) => inbox.listen(onMessage, onClose),
+    closeAfterDelivery() {
+      flush();
+      socket.close();
+    },
     close() {
       flush();
       socket.close();

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { mkdir, open, readdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode } from '../errors.js';
 import type { SharedStore } from './shared-store.js';
@@ -33,10 +33,21 @@ export class FolderStore implements SharedStore {
     return existsSync(this.pathOf(key));
   }
 
+  async get(key: string): Promise<Uint8Array | undefined> {
+    return (await this.has(key)) ? readFile(this.pathOf(key)) : undefined;
+  }
+
+  async list(prefix: string): Promise<string[]> {
+    if (!existsSync(this.folder)) return [];
+    return (await readdir(this.folder)).map(decodeURIComponent).filter((key) => key.startsWith(prefix));
+  }
+
+  remove(key: string): Promise<void> {
+    return rm(this.pathOf(key), { force: true });
+  }
+
   async removePrefix(prefix: string): Promise<void> {
-    if (!existsSync(this.folder)) return;
-    const names = (await readdir(this.folder)).filter((name) => name.startsWith(encodeURIComponent(prefix)));
-    await Promise.all(names.map((name) => rm(join(this.folder, name), { force: true })));
+    await Promise.all((await this.list(prefix)).map((key) => this.remove(key)));
   }
 
   close(): void {}

@@ -78,7 +78,6 @@ export class RedisStore implements SharedStore {
     return (await this.withKey(key, (client, stored) => send<number>(client, 'exists', stored))) === 1;
   }
 
-  /** The keys that start with the prefix. */
   async list(prefix: string): Promise<string[]> {
     const listAll = (client: RedisClient) =>
       Promise.all(tagsOf(client).map((tag) => this.listed(client, tag, prefix, -1)));

@@ -10,7 +10,7 @@ export function makeScratchFolder(settings: Settings): string {
   const parent = resolve(settings['spark.local.dir'] ?? tmpdir());
   mkdirSync(parent, { recursive: true });
   const folder = mkdtempSync(join(parent, 'brazier-'));
-  if (live.size === 0) process.on('exit', removeAll);
+  if (live.size === 0) process.on('exit', removeScratchFolders);
   live.add(folder);
   return folder;
 }
@@ -18,9 +18,9 @@ export function makeScratchFolder(settings: Settings): string {
 export function removeScratchFolder(folder: string): void {
   rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
   live.delete(folder);
-  if (live.size === 0) process.off('exit', removeAll);
+  if (live.size === 0) process.off('exit', removeScratchFolders);
 }
 
-function removeAll(): void {
+export function removeScratchFolders(): void {
   live.forEach(removeScratchFolder);
 }

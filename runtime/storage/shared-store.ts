@@ -1,6 +1,10 @@
+import { fileURLToPath } from 'node:url';
+import { serialize } from 'node:v8';
 import type { Logger } from '../log/logger.js';
 import type { Application } from '../rpc/messages.js';
 import { FolderStore } from './folder-store.js';
+
+const FREEING_TIMEOUT_MS = 5000;
 
 /** Bytes that every executor can reach, and that outlive any of them. */
 export interface SharedStore {
@@ -8,7 +12,11 @@ export interface SharedStore {
   put(key: string, bytes: Uint8Array): Promise<boolean>;
   /** Resolves to fewer bytes than asked for, or none, if the value is short or missing. */
   getRange(key: string, start: number, end: number): Promise<Uint8Array>;
+  get(key: string): Promise<Uint8Array | undefined>;
   has(key: string): Promise<boolean>;
+  /** The keys that start with the prefix. */
+  list(prefix: string): Promise<string[]>;
+  remove(key: string): Promise<void>;
   removePrefix(prefix: string): Promise<void>;
   /** Until then, an idle store does not keep the process alive. */
   close(): void;
@@ -30,4 +38,17 @@ export async function openSharedStore(application: Application, driverLog?: Logg
     store.close();
     throw error;
   }
+}
+
+/** For a process that has no store open. */
+export async function freeSharedKeys(application: Application, prefix: string): Promise<void> {
+  const store = await openSharedStore(application);
+  await store.removePrefix(prefix).finally(() => store.close());
+}
+
+/** For a process that is exiting, whose event loop will not turn again. A failure leaves the keys where they are. */
+export function freeSharedKeysSync(application: Application, prefix: string): void {
+  const program = fileURLToPath(new URL('./free-keys-main.js', import.meta.url));
+  const options = { input: serialize({ application, prefix }), timeout: FREEING_TIMEOUT_MS };
+  process.getBuiltinModule('node:child_process').spawnSync(process.execPath, [program], options);
 }

@@ -1,0 +1,11 @@
+// The program that frees the keys of a driver whose own process is exiting, and so can no longer wait for Redis.
+import { buffer } from 'node:stream/consumers';
+import { deserialize } from 'node:v8';
+import type { Application } from '../rpc/messages.js';
+import { freeSharedKeys } from './shared-store.js';
+
+const { application, prefix } = deserialize(await buffer(process.stdin)) as {
+  application: Application;
+  prefix: string;
+};
+await freeSharedKeys(application, prefix);
