@@ -3,7 +3,8 @@
 import { Command } from 'commander';
 import { exitWithFailure } from './failure.js';
 import { addKubernetesCommands } from './kubernetes/commands.js';
-import { addLaunchOptions, type LaunchOptions } from './launch-options.js';
+import type { HistoryOptions } from './history.js';
+import { addLaunchOptions, confOption, type LaunchOptions } from './launch-options.js';
 import { version } from './own-package.js';
 
 const brazier = new Command('brazier')
@@ -29,6 +30,17 @@ addLaunchOptions(brazier.command('shell'))
   });
 
 addKubernetesCommands(brazier);
+
+brazier
+  .command('history')
+  .description('serve the Web UI of finished and crashed applications, from their event logs')
+  .argument('[dir]', 'a folder or an s3:// URL (default: spark.eventLog.dir)')
+  .option('--port <port>', 'the port to listen on, or the next free one', '18080')
+  .addOption(confOption())
+  .action(async (dir: string | undefined, options: HistoryOptions) => {
+    const { history } = await import('./history.js');
+    await history(dir, options);
+  });
 
 brazier.command('executor', { hidden: true }).action(async () => {
   const { runExecutor } = await import('./executor.js');

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism, userInfo } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { hideSetting } from '../log/secrets.js';
+import { ENV, LOOPBACK } from '../settings/environment.js';
 import type { Setting } from '../settings/kinds.js';
 import { definitions, type Settings } from '../settings/settings.js';
 import { MIB } from '../settings/units.js';
@@ -45,6 +46,7 @@ export function describeEnvironment(settings: Settings): Environment {
       ['os.name', process.platform],
       ['os.arch', process.arch],
       ['os.cores', String(availableParallelism())],
+      ['driver.host', process.env[ENV.host] ?? LOOPBACK],
       ['program', process.argv[1] ?? ''],
     ],
     settings: described.sort(([a], [b]) => (a < b ? -1 : 1)),

@@ -28,14 +28,10 @@ function outlierOf(tasks: TaskRecord[], measure: (task: TaskRecord) => number, l
   return value >= FACTOR * median ? { task, value, median } : undefined;
 }
 
-function succeededTasks(stage: StageRecord): TaskRecord[] {
-  return [...stage.tasks.values()].filter(({ status }) => status === 'SUCCESS');
-}
-
 export function skew(stage: StageRecord, allStages: () => StageRecord[]): Observation | undefined {
   const { shuffleReadRecords, shuffleReadBytes, inputBytes } = stage.totals;
   if (shuffleReadRecords < MIN_RECORDS && Math.max(shuffleReadBytes, inputBytes) < MIN_BYTES) return undefined;
-  const tasks = succeededTasks(stage);
+  const tasks = stage.succeededTasks;
   const found = (outlier: Outlier, evidence: string, remedy: string): Observation => {
     const cost = outlier.task.duration! * (1 - outlier.median / outlier.value);
     return { kind: 'skew', title: 'Skewed data', evidence, remedy, cost };

@@ -62,6 +62,11 @@ export function durationOf(task: TaskRecord, now: number): number {
   return task.duration ?? now - task.launched;
 }
 
+/** The time that an ended task spent outside its slot: on the way there and back, or waiting for the slot to start. */
+export function delayOf({ duration = 0, metrics: { runTime, deserializeTime = 0 } }: TaskRecord): number {
+  return runTime === undefined ? 0 : Math.max(0, duration - runTime - deserializeTime);
+}
+
 /** One attempt of a stage. */
 export class StageRecord {
   readonly id: number;
@@ -110,6 +115,10 @@ export class StageRecord {
 
   get name(): string {
     return `${this.operator} at ${formatSite(this.site)}`;
+  }
+
+  get succeededTasks(): TaskRecord[] {
+    return [...this.tasks.values()].filter(({ status }) => status === 'SUCCESS');
   }
 
   submit({ time, numTasks, pool }: EventOf<'stageSubmitted'>, cores: number): void {

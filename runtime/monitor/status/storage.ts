@@ -1,6 +1,7 @@
 import { parseBlockId } from '../../plan/node.js';
 import type { BlockUpdate } from '../../rpc/messages.js';
 import type { RddInfo } from '../events.js';
+import { groupBy } from '../group-by.js';
 
 const MAX_DESCRIBED = 1000;
 
@@ -34,16 +35,6 @@ export function usageOf(blocks: Iterable<Block>): Usage {
     if (level === 'OFF_HEAP') usage.offHeap += memoryBytes;
   }
   return { ...usage, partitions: partitions.size };
-}
-
-/** In the order of each group's first block. */
-export function groupBlocks<Key>(blocks: Iterable<Block>, keyOf: (block: Block) => Key): Map<Key, Block[]> {
-  const groups = new Map<Key, Block[]>();
-  for (const block of blocks) {
-    const key = keyOf(block);
-    if (!groups.get(key)?.push(block)) groups.set(key, [block]);
-  }
-  return groups;
 }
 
 export function rddName({ name, operator }: RddInfo): string {
@@ -89,12 +80,12 @@ export class StorageStatus {
   }
 
   usageByExecutor(): (executorId: string) => Usage {
-    const groups = groupBlocks(this.allBlocks(), (block) => block.executorId);
+    const groups = groupBy(this.allBlocks(), (block) => block.executorId);
     const usages = new Map([...groups].map(([executorId, blocks]) => [executorId, usageOf(blocks)]));
     return (executorId) => usages.get(executorId) ?? usageOf([]);
   }
 
-  private allBlocks(): Block[] {
+  allBlocks(): Block[] {
     return [...this.rdds.values()].flatMap(({ blocks }) => [...blocks.values()]);
   }
 }

@@ -28,8 +28,6 @@ export class StatusStore {
   environment: Environment = { user: '', runtime: [], settings: [] };
   ended?: number;
   lastEvent = 0;
-  /** Grows with every event. */
-  version = 0;
   readonly jobs = new Map<number, JobRecord>();
   readonly activeStages = new Set<StageRecord>();
   readonly executors = new Map<string, ExecutorRecord>();
@@ -75,13 +73,16 @@ export class StatusStore {
     return this.runningTasks.get(taskId)?.stage;
   }
 
-  findingsOf(stage: StageRecord): Finding[] {
-    return stage.status === 'ACTIVE' ? findingsOfTasks(stage, this) : stage.findings;
+  findingsOf(stages: StageRecord[]): Finding[] {
+    const ids = new Set(stages.map(({ id }) => id));
+    return [
+      ...stages.flatMap((stage) => (stage.status === 'ACTIVE' ? findingsOfTasks(stage, this) : stage.findings)),
+      ...this.recomputation.findings.filter(({ stageId }) => ids.has(stageId)),
+    ];
   }
 
   apply(event: SparkEvent): void {
     if (event.type === 'taskOutput') return;
-    this.version++;
     this.lastEvent = event.time;
     switch (event.type) {
       case 'taskStarted':

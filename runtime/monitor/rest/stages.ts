@@ -1,0 +1,82 @@
+import type { StageRecord, TaskRecord } from '../status/stage.js';
+import type { StatusStore } from '../status/store.js';
+import { NO_MEMORY, peakOf, type Metric, type Totals } from '../status/totals.js';
+import { killedSummary, nanoseconds, peakMemoryMetrics, sparkDate, whole, zeros } from './spark-terms.js';
+import { runFigures, taskData } from './tasks.js';
+
+const WITHOUT_MEANING = {
+  ...zeros('executorDeserializeCpuTime', 'executorCpuTime', 'resultSerializationTime', 'resourceProfileId'),
+  ...zeros('shuffleLocalBlocksFetched', 'shuffleLocalBytesRead', 'shuffleRemoteBytesReadToDisk'),
+  ...zeros('shuffleRemoteReqsDuration', 'shuffleCorruptMergedBlockChunks', 'shuffleMergedFetchFallbackCount'),
+  ...zeros('shuffleMergedRemoteBlocksFetched', 'shuffleMergedLocalBlocksFetched', 'shuffleMergersCount'),
+  ...zeros('shuffleMergedRemoteChunksFetched', 'shuffleMergedLocalChunksFetched'),
+  ...zeros('shuffleMergedRemoteBytesRead', 'shuffleMergedLocalBytesRead', 'shuffleMergedRemoteReqsDuration'),
+  isShufflePushEnabled: false,
+};
+
+function recordFigures(totals: Totals) {
+  const { inputBytes, inputRecords, outputBytes, outputRecords, shuffleReadRecords, shuffleWriteRecords } = totals;
+  return { inputBytes, inputRecords, outputBytes, outputRecords, shuffleReadRecords, shuffleWriteRecords };
+}
+
+export function stageData(stage: StageRecord) {
+  const { totals } = stage;
+  const figure = (metric: Metric) => whole(totals[metric]);
+  const peak = [...stage.byExecutor.values()].map(({ peakMemory }) => peakMemory).reduce(peakOf, NO_MEMORY);
+  return {
+    status: stage.status,
+    stageId: stage.id,
+    attemptId: stage.attempt,
+    name: stage.name,
+    description: [...stage.jobs][0]?.description,
+    details: `${stage.site.file}:${stage.site.line}`,
+    numTasks: stage.numTasks,
+    numActiveTasks: totals.running,
+    numCompleteTasks: totals.succeeded,
+    numFailedTasks: totals.failed,
+    numKilledTasks: totals.killed,
+    numCompletedIndices: stage.completed,
+    submissionTime: sparkDate(stage.submitted),
+    firstTaskLaunchedTime: sparkDate(stage.firstLaunched),
+    completionTime: sparkDate(stage.ended),
+    failureReason: stage.failure,
+    ...runFigures(figure),
+    ...recordFigures(totals),
+    shuffleRemoteBlocksFetched: figure('shuffleReadBlocks'),
+    shuffleFetchWaitTime: figure('fetchWaitTime'),
+    shuffleRemoteBytesRead: figure('shuffleReadBytes'),
+    shuffleReadBytes: figure('shuffleReadBytes'),
+    shuffleWriteBytes: figure('shuffleWriteBytes'),
+    shuffleWriteTime: nanoseconds(totals.shuffleWriteTime),
+    schedulingPool: stage.pool,
+    rddIds: stage.rdds.map(({ id }) => id),
+    accumulatorUpdates: [...stage.accumulators].map(([id, { name, value }]) => ({ id, name, value })),
+    killedTasksSummary: killedSummary(totals.killed),
+    peakExecutorMetrics: peakMemoryMetrics(peak, totals.gcTime),
+    ...WITHOUT_MEANING,
+  };
+}
+
+/** What `details=true` adds. */
+export function stageDetails(stage: StageRecord, store: StatusStore, wanted: (task: TaskRecord) => boolean) {
+  const tasks = [...stage.tasks.values()].filter(wanted).map((task) => [task.info.taskId, taskData(task, store)]);
+  const executors = [...stage.byExecutor].map(([executorId, { totals, peakMemory }]) => {
+    const excluded = store.executors.get(executorId)?.excludedBecause !== undefined;
+    const summary = {
+      taskTime: whole(totals.taskTime),
+      failedTasks: totals.failed,
+      succeededTasks: totals.succeeded,
+      killedTasks: totals.killed,
+      ...recordFigures(totals),
+      shuffleRead: totals.shuffleReadBytes,
+      shuffleWrite: totals.shuffleWriteBytes,
+      memoryBytesSpilled: whole(totals.memoryBytesSpilled),
+      diskBytesSpilled: totals.diskBytesSpilled,
+      isBlacklistedForStage: excluded,
+      isExcludedForStage: excluded,
+      peakMemoryMetrics: peakMemoryMetrics(peakMemory, totals.gcTime),
+    };
+    return [executorId, summary];
+  });
+  return { tasks: Object.fromEntries(tasks) as object, executorSummary: Object.fromEntries(executors) as object };
+}
