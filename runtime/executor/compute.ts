@@ -50,7 +50,7 @@ async function operate(run: TaskRun, node: StageNode, partition: number): Promis
     case 'range':
       return run.flow(range(split as RangeSplit));
     case 'scan':
-      return run.flow(scanPartition(operation.scan, split, run));
+      return run.flow(await scanPartition(operation.scan, split, run));
     case 'step':
       return throughStep(await inputs[0](), operation);
     case 'partitions':

@@ -22,6 +22,8 @@ const FINAL_CODES = new Set([
   'INVALID_KEY',
   'RESULT_TOO_LARGE',
   'BAD_RECORD',
+  'BAD_FILE',
+  'RECORD_TOO_LONG',
 ]);
 
 const writing: Tail = { id: 'shuffle', wants: 'pair', each: (key, value) => `sink.add(${key}, ${value});` };

@@ -1,25 +1,27 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import type { RunningTask } from '../task/running-task.js';
-import type { WritePlan } from './plans.js';
-import type { FileServices } from './services.js';
+import type { FileTask } from './file-task.js';
+import type { Encoder, Output } from './output/encoder.js';
+import { TaskFiles } from './output/task-files.js';
+import type { FilesPlan, WritePlan } from './plans.js';
 
 export interface PartitionWriter {
-  write(records: unknown[]): void | Promise<void>;
+  write(records: unknown[]): void;
   /** Gives the records of the `write` node: what the driver needs to commit this attempt. */
-  close(): unknown[] | Promise<unknown[]>;
+  close(): unknown[];
 }
 
-/** Runs in a slot. */
-export async function openWriter(plan: WritePlan, task: RunningTask<FileServices>): Promise<PartitionWriter> {
-  const path = join(plan.stagingFolder, String(task.task.taskId));
-  const file = openSync(path, 'w');
-  task.onEnd(() => closeSync(file));
-  return {
-    write(records) {
-      writeFileSync(file, `${records.join('\n')}\n`);
-      task.count('outputRecords', records.length);
-    },
-    close: () => [path],
-  };
+/** Runs in a slot, and loads the format's code. */
+export async function openWriter(plan: WritePlan, task: FileTask): Promise<PartitionWriter> {
+  if (plan.format === 'parquetSchema') throw new Error('Executors cannot write Parquet.');
+  return new TaskFiles(plan, await encoderMaker(plan), task);
+}
+
+async function encoderMaker(plan: FilesPlan): Promise<(out: Output) => Encoder> {
+  switch (plan.format) {
+    case 'text': {
+      const { textEncoder } = await import('./text/write.js');
+      return (out) => textEncoder(out, plan.partitionBy.length > 0);
+    }
+    default:
+      return (await import('./json/write.js')).jsonEncoder;
+  }
 }
