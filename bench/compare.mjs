@@ -1,0 +1,73 @@
+// Runs each job on Apache Spark (Scala RDD API, Kryo) and on Brazier in turn, checks that the results agree, and
+// prints the medians. docs/performance.md gives the method.
+// Usage: npm run bench -- [--scale 1] [--seed 1] [--runs 3] [--master 'local[2]'] [--memory 4g]
+//                         [--no-redis] [--redis-memory 0] [--duckdb] [--no-spark] [JOB...]
+import { parseArgs } from 'node:util';
+import { brazier, duckdb, inputsFor, spark } from './engines.mjs';
+
+const DATA_JOBS = ['wordcount', 'sort', 'join', 'pagerank', 'kmeans'];
+const SQL_JOBS = ['wordcount', 'sort', 'join'];
+const SHUFFLING_JOBS = [...DATA_JOBS, 'shuffle'];
+
+const text = (fallback) => ({ type: 'string', default: fallback });
+const flag = (fallback) => ({ type: 'boolean', default: fallback });
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  allowNegative: true,
+  options: {
+    ...{ scale: text('1'), seed: text('1'), runs: text('3'), master: text('local[2]'), memory: text('4g') },
+    ...{ redis: flag(true), 'redis-memory': text('0'), spark: flag(true), duckdb: flag(false) },
+  },
+});
+
+const data = inputsFor(options.scale, options.seed);
+const setup = { ...options, data, useRedis: options.redis, redisMemory: options['redis-memory'] };
+const engines = {
+  spark: options.spark ? spark(setup) : undefined,
+  brazier: brazier(setup),
+  duckdb: options.duckdb ? duckdb(setup) : undefined,
+};
+
+async function runSideBySide(job) {
+  const runs = {};
+  for (const [name, engine] of Object.entries(engines)) {
+    if (engine && (name !== 'duckdb' || SQL_JOBS.includes(job))) runs[name] = await engine(job);
+  }
+  const { result, redis } = runs.brazier;
+  for (const [name, run] of Object.entries(runs)) {
+    if (run.result !== result) throw new Error(`${job}: ${name} gives ${run.result}, and Brazier ${result}.`);
+  }
+  if (redis && SHUFFLING_JOBS.includes(job) && redis.hits < 8) throw new Error(`${job}: the shuffle bypassed Redis.`);
+  return runs;
+}
+
+function summarize(rounds) {
+  const median = (pick) => {
+    const figures = rounds.map(pick).sort((a, b) => a - b);
+    return Number(Number(figures[figures.length >> 1]).toPrecision(3));
+  };
+  const columns = {
+    'Spark s': median(({ spark }) => spark?.seconds),
+    'Brazier s': median(({ brazier }) => brazier.seconds),
+    ratio: median(({ spark, brazier }) => spark?.seconds / brazier.seconds),
+    'DuckDB s': median(({ duckdb }) => duckdb?.seconds),
+    'Spark MB': median(({ spark }) => spark?.megabytes),
+    'Brazier MB': median(({ brazier }) => brazier.megabytes),
+    'MB to Redis': median(({ brazier }) => brazier.redis?.receivedBytes / 2 ** 20),
+    commands: median(({ brazier }) => brazier.redis?.commands),
+  };
+  return Object.fromEntries(Object.entries(columns).filter(([, figure]) => !Number.isNaN(figure)));
+}
+
+const table = {};
+for (const job of positionals.length > 0 ? positionals : [...SHUFFLING_JOBS, 'tasks', 'jobs', 'start']) {
+  const rounds = [];
+  while (rounds.length < Number(options.runs)) rounds.push(await runSideBySide(job));
+  table[job] = summarize(rounds);
+  console.error(job, JSON.stringify(table[job]));
+}
+if (DATA_JOBS.every((job) => table[job]?.ratio)) {
+  const product = DATA_JOBS.reduce((total, job) => total * table[job].ratio, 1);
+  table['geometric mean'] = { ratio: Number((product ** (1 / DATA_JOBS.length)).toPrecision(3)) };
+}
+console.table(table);

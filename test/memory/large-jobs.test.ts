@@ -1,0 +1,46 @@
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { SparkContext } from 'brazier';
+import { largeJobs } from '../../bench/large-jobs.mjs';
+import { startRedis } from '../support/redis.js';
+
+// A fiftieth of the benchmark's data, in a fiftieth of its pool and of its Redis.
+const SCALE = 1 / 50;
+
+let redis, sc;
+beforeAll(async () => {
+  redis = await startRedis({ args: ['--maxmemory', '4mb'] });
+  const conf = {
+    'spark.redis.url': redis.url,
+    'spark.memory.fraction': 0.6 * SCALE,
+    'spark.task.maxFailures': 1,
+    'spark.ui.port': 0,
+  };
+  sc = await SparkContext.create({ master: 'local-cluster[2,1,512]', conf });
+});
+afterAll(async () => {
+  await sc.stop();
+  await redis.stop();
+});
+
+async function bytesSpilled() {
+  const stages = await (await fetch(`${sc.uiWebUrl}/api/v1/applications/${sc.applicationId}/stages`)).json();
+  return stages.reduce((sum, stage) => sum + stage.diskBytesSpilled, 0);
+}
+
+// SPARK-3074 is the case of groupByKey.
+test.each(['sort', 'reduceByKey', 'groupByKey', 'join'])('%s spills, and is right', async (name) => {
+  const before = await bytesSpilled();
+  const { got, right } = await largeJobs[name](sc, SCALE);
+  expect(got).toEqual(right);
+  expect(await bytesSpilled()).toBeGreaterThan(before);
+});
+
+test.each(['cache', 'mapPartitions'])('%s is right past the memory that it has', async (name) => {
+  const { got, right } = await largeJobs[name](sc, SCALE);
+  expect(got).toEqual(right);
+});
+
+test('kept substrings that pin their parents cannot fill the heap', async () => {
+  const pinning = sc.range(0, 3000, 1, 1).map((i) => [i, [`${i} `.padEnd(200_000, 'x').toUpperCase().slice(0, 20)]]);
+  expect(await pinning.reduceByKey((first) => first, 1).count()).toBe(3000);
+});
