@@ -4,7 +4,7 @@ import typescript from 'typescript-eslint';
 
 const driverSide = ['context', 'rdd', 'scheduler', 'cluster', 'monitor'];
 const executorSide = ['executor', 'shuffle'];
-const bothSides = ['plan', 'values', 'closure', 'storage', 'io', 'rpc', 'task', 'settings', 'log'];
+const bothSides = ['plan', 'values', 'closure', 'storage', 'io', 'checkpoint', 'rpc', 'task', 'settings', 'log'];
 
 const inRuntime = (folders) => folders.map((folder) => `runtime/${folder}/**`);
 const folderPattern = (folders) => `^\\.\\./(\\.\\./)*(runtime/)?(${folders.join('|')})/`;

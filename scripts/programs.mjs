@@ -11,8 +11,15 @@ const CACHE = join(homedir(), '.cache/brazier-programs');
 const POSTGRESQL = { debian: 'postgresql', conda: ['postgresql'], folders: () => versionsIn('/usr/lib/postgresql') };
 // Debian's package would also start a Prometheus service.
 const PROMETHEUS = { conda: ['prometheus'] };
+// One set for the test cluster, so that kubectl matches its server.
+const KUBERNETES = {
+  conda: ['kubernetes-server=1.34', 'kubernetes-node=1.34', 'kubernetes-client=1.34', 'etcd', 'coredns'],
+  pinned: true,
+};
+const systemTool = (debian) => ({ debian, folders: () => ['/usr/sbin', '/sbin'] });
 
-/** By the name of the file wanted. `folders` are where Debian puts what is not on the PATH. */
+/** By the name of the file wanted. `folders` are where Debian puts what is not on the PATH, and
+ * what is `pinned` is never taken from the PATH. */
 const SOURCES = {
   'redis-server': { debian: 'redis-server', conda: ['redis-server'] },
   'redis-cli': { debian: 'redis-tools', conda: ['redis-server'] },
@@ -25,6 +32,24 @@ const SOURCES = {
   promtool: PROMETHEUS,
   actionlint: { conda: ['actionlint'] },
   helm: { conda: ['kubernetes-helm'] },
+  kubectl: KUBERNETES,
+  'kube-apiserver': KUBERNETES,
+  'kube-controller-manager': KUBERNETES,
+  'kube-scheduler': KUBERNETES,
+  'kube-proxy': KUBERNETES,
+  kubelet: KUBERNETES,
+  etcd: KUBERNETES,
+  coredns: KUBERNETES,
+  containerd: { debian: 'containerd' },
+  runc: systemTool('runc'),
+  'host-local': { debian: 'containernetworking-plugins', folders: () => ['/usr/lib/cni'] },
+  nft: systemTool('nftables'),
+  iptables: systemTool('iptables'),
+  conntrack: systemTool('conntrack'),
+  ip: systemTool('iproute2'),
+  busybox: { debian: 'busybox-static' },
+  buildah: { debian: 'buildah' },
+  openssl: { debian: 'openssl', conda: ['openssl'] },
   time: { debian: 'time', conda: ['time'] },
   cc: { debian: 'gcc' },
   java: { debian: 'default-jre-headless', conda: ['openjdk=17'] },
@@ -54,9 +79,9 @@ export function sparkHome() {
   throw new Error('Apache Spark 4.1.2 is needed. Set SPARK_HOME, or put micromamba on the PATH to have it installed.');
 }
 
-function find(name, { conda, folders }) {
+function find(name, { conda, folders, pinned }) {
   const installed = conda && existsSync(`${prefixOf(conda)}.complete`) ? [join(prefixOf(conda), 'bin')] : [];
-  return findIn([...searchPath(), ...(folders?.() ?? []), ...installed], name);
+  return findIn([...(pinned ? [] : searchPath()), ...(folders?.() ?? []), ...installed], name);
 }
 
 function install(name, source) {

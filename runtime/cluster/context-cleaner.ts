@@ -1,9 +1,8 @@
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { messageOf } from '../errors.js';
 import type { Logger } from '../log/logger.js';
 import type { Settings } from '../settings/settings.js';
 import { MIB } from '../settings/units.js';
+import { collectGarbage } from '../storage/garbage.js';
 
 /** What is stored elsewhere puts no pressure on the driver's heap, so this much of it forces a collection. */
 const BYTES_PER_COLLECTION = 64 * MIB;
@@ -66,15 +65,4 @@ export class ContextCleaner {
       .finally(() => this.freeing.delete(freeing));
     this.freeing.add(freeing);
   }
-}
-
-let gc: (() => void) | undefined;
-
-function collectGarbage(): void {
-  if (!gc) {
-    setFlagsFromString('--expose-gc');
-    gc = runInNewContext('gc') as () => void;
-    setFlagsFromString('--no-expose-gc');
-  }
-  gc();
 }

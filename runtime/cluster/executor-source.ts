@@ -37,6 +37,6 @@ export async function startExecutorSource(master: Master, host: SourceHost): Pro
     case 'local-cluster':
       return (await import('./local-cluster.js')).startLocalCluster(master, host);
     case 'kubernetes':
-      return (await import('./kubernetes.js')).startKubernetes(master, host);
+      return (await import('./kubernetes.js')).startKubernetes(host);
   }
 }

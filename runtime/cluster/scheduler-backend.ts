@@ -1,10 +1,13 @@
 import { reportOf } from '../errors.js';
 import type { Logger } from '../log/logger.js';
 import type { EventBus } from '../monitor/events.js';
+import type { PlanNode, ShuffleDependency } from '../plan/node.js';
 import type { AccumulatorUpdate } from '../plan/stage.js';
 import type { Application, DriverMessage, ExecutorMessage, LinkToExecutor } from '../rpc/messages.js';
+import type { Load } from '../scheduler/allocation.js';
 import type { Command, JobRequest, SchedulerEvent } from '../scheduler/protocol.js';
 import { Scheduler } from '../scheduler/scheduler.js';
+import { ResponsiveClock } from './responsive-clock.js';
 
 interface ConnectedExecutor {
   link: LinkToExecutor;
@@ -16,8 +19,11 @@ interface ConnectedExecutor {
 interface WaitingJob {
   onResult(index: number, frames: Uint8Array): void;
   resolve(): void;
-  reject(error: Error): void;
+  reject(error: unknown): void;
 }
+
+/** How often the schedulers hear that time has passed, for locality waits and speculation. */
+const TICK_MS = 50;
 
 export type Answerer = (question: unknown, executorId: string) => unknown;
 
@@ -25,14 +31,18 @@ export type Answerer = (question: unknown, executorId: string) => unknown;
 export class SchedulerBackend {
   /** Gets each partition's accumulator updates once. */
   onAccumulate?: (updates: AccumulatorUpdate[], stageId: number, taskId: number) => void;
+  /** Tasks are about to store a shuffle, or blocks of persisted nodes. */
+  onStoring?: (shuffle: ShuffleDependency | undefined, persisted: PlanNode[]) => void;
   private readonly scheduler: Scheduler;
   private readonly executors = new Map<string, ConnectedExecutor>();
   private readonly jobs = new Map<number, WaitingJob>();
   private readonly answerers = new Map<string, Answerer>();
   private readonly warned = new Set<string>();
   private readonly queue: SchedulerEvent[] = [];
-  /** It also keeps the process alive while a job runs. */
   private readonly checks: NodeJS.Timeout;
+  /** Set while a job runs, when it also keeps the process alive. */
+  private ticks?: NodeJS.Timeout;
+  private readonly clock = new ResponsiveClock(TICK_MS * 4);
   private failure?: Error;
 
   constructor(
@@ -50,14 +60,19 @@ export class SchedulerBackend {
   /** If `onResult` throws, the job fails with that error. */
   runJob(job: JobRequest, onResult: WaitingJob['onResult']): Promise<void> {
     if (this.failure) return Promise.reject(this.failure);
-    this.checks.ref();
+    this.ticks ??= setInterval(() => this.step({ type: 'timePassed' }), TICK_MS);
     return new Promise((resolve, reject) => {
       this.jobs.set(job.jobId, { onResult, resolve, reject });
       this.step({ type: 'jobSubmitted', job });
     });
   }
 
-  cancelJob(jobId: number, error: Error): void {
+  /** With the time on the clock that its `idleSince` are of. */
+  load(): Load & { now: number } {
+    return { ...this.scheduler.load(), now: this.clock.now() };
+  }
+
+  cancelJob(jobId: number, error: unknown): void {
     this.step({ type: 'jobCancelled', jobId, error });
   }
 
@@ -65,6 +80,11 @@ export class SchedulerBackend {
     this.step({ type: 'unpersisted', nodeId });
     this.tellExecutors({ type: 'unpersist', nodeId });
     this.events.publish({ type: 'unpersisted', rddId: nodeId });
+  }
+
+  dropShuffle(shuffleId: number): void {
+    this.step({ type: 'shuffleDropped', shuffleId });
+    this.tellExecutors({ type: 'removeShuffle', shuffleId });
   }
 
   tellExecutors(message: DriverMessage): void {
@@ -89,12 +109,18 @@ export class SchedulerBackend {
     link.send({ type: 'welcome', application: this.application });
   }
 
-  executorEnded(executorId: string, reason: string): void {
+  /** Ends an executor that is not needed. */
+  release(executorId: string, reason: string): void {
+    this.step({ type: 'executorLeaving', executorId });
+    this.executorEnded(executorId, reason, 'info');
+  }
+
+  executorEnded(executorId: string, reason: string, level: 'info' | 'warn' = 'warn'): void {
     const executor = this.executors.get(executorId);
     if (!executor) return;
     this.executors.delete(executorId);
     executor.link.close();
-    this.log.warn(`Lost executor ${executorId}: ${reason}.`);
+    this.log[level](`${level === 'warn' ? 'Lost' : 'Released'} executor ${executorId}: ${reason}.`);
     this.events.publish({ type: 'executorRemoved', executorId, reason });
     this.step({ type: 'executorLost', executorId, reason });
   }
@@ -167,7 +193,7 @@ export class SchedulerBackend {
     if (this.queue.push(event) > 1) return;
     while (this.queue.length > 0) {
       const now = Date.now();
-      for (const command of this.scheduler.step(this.queue[0], now)) this.perform(command, now);
+      for (const command of this.scheduler.step(this.queue[0], this.clock.now())) this.perform(command, now);
       this.queue.shift();
     }
   }
@@ -192,23 +218,27 @@ export class SchedulerBackend {
         try {
           return this.jobs.get(command.jobId)?.onResult(command.index, command.frames);
         } catch (error) {
-          this.endJob(command.jobId, error as Error);
-          return this.cancelJob(command.jobId, error as Error);
+          this.endJob(command.jobId, { error });
+          return this.cancelJob(command.jobId, error);
         }
       case 'accumulate':
         return this.onAccumulate?.(command.updates, command.stageId, command.taskId);
       case 'endJob':
-        return this.endJob(command.jobId, command.error);
+        return this.endJob(command.jobId, command.failure);
+      case 'storing':
+        return this.onStoring?.(command.shuffle, command.persisted);
+      case 'dropBlocks':
+        return this.tellExecutors({ type: 'unpersist', nodeId: command.nodeId });
       case 'publish':
         return this.events.publish(command.event, now);
     }
   }
 
-  private endJob(jobId: number, error: Error | undefined): void {
+  private endJob(jobId: number, failure: { error: unknown } | undefined): void {
     const job = this.jobs.get(jobId);
     this.jobs.delete(jobId);
-    if (this.jobs.size === 0) this.checks.unref();
-    if (error) job?.reject(error);
+    if (this.jobs.size === 0) this.ticks = void clearInterval(this.ticks);
+    if (failure) job?.reject(failure.error);
     else job?.resolve();
   }
 }

@@ -1,7 +1,9 @@
 import { ContextCleaner } from '../cluster/context-cleaner.js';
-import { startExecutorSource, type ExecutorSource } from '../cluster/executor-source.js';
+import { ExecutorDemand, limitsFor } from '../cluster/executor-demand.js';
+import { startExecutorSource, type ExecutorSource, type SourceHost } from '../cluster/executor-source.js';
 import type { Master } from '../cluster/master.js';
 import { SchedulerBackend } from '../cluster/scheduler-backend.js';
+import { freeDroppedData } from '../cluster/stored-data.js';
 import { BrazierError, messageOf } from '../errors.js';
 import { Logger } from '../log/logger.js';
 import { EventBus } from '../monitor/events.js';
@@ -23,7 +25,10 @@ export class Driver {
   readonly cleaner: ContextCleaner;
   store!: SharedStore;
   monitor!: Monitor;
+  /** Runs at the stop, once no task can write any more. */
+  beforeStoreCloses?: () => Promise<void>;
   private source?: ExecutorSource;
+  private demand?: ExecutorDemand;
   private stopping?: Promise<void>;
   private readonly forgetProcessEnd = stopAtProcessEnd({ stop: () => this.stop(), abandon: () => this.abandon() });
 
@@ -59,7 +64,8 @@ export class Driver {
     if (attempt > 1) await this.store.removePrefix(attemptPrefix({ applicationId, attempt: attempt - 1 }));
     this.monitor = await startMonitor(application, events, log);
     events.publish({ type: 'applicationStarted', applicationId, appName, attempt, master: settings['spark.master']! });
-    this.source = await startExecutorSource(this.master, {
+    const limits = limitsFor(this.master, settings);
+    const host: SourceHost = {
       application,
       store: this.store,
       events,
@@ -67,12 +73,18 @@ export class Driver {
       accept: (link) => backend.accept(link),
       executorEnded: (executorId, reason) => backend.executorEnded(executorId, reason),
       fail: (error) => backend.fail(error),
-    });
+    };
+    freeDroppedData(host, backend, this.cleaner);
+    this.source = await startExecutorSource(this.master, host);
+    this.demand = new ExecutorDemand(limits, settings, backend, this.source);
+    events.subscribe((event) => event.type === 'executorRemoved' && this.demand?.executorRemoved(event.executorId));
   }
 
   private async stopParts(): Promise<void> {
     this.backend.stop(new BrazierError('CONTEXT_STOPPED', 'The SparkContext was stopped.'));
+    this.demand?.stop();
     await Promise.all([this.cleaner.stop(), this.source?.stop()]);
+    await this.beforeStoreCloses?.();
     if (this.store) await this.freeStore();
     if (this.application.storeFolder) removeScratchFolder(this.application.storeFolder);
     this.events.publish({ type: 'applicationEnded' });

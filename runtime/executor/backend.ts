@@ -1,4 +1,5 @@
 // The ExecutorBackend: the program of an executor process, in a pod or in a local cluster.
+import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasCode, messageOf } from '../errors.js';
 import { dial } from '../rpc/dial.js';
@@ -63,6 +64,8 @@ async function exit(): Promise<void> {
   const driverDied = process.send !== undefined && process.ppid !== parentId;
   // A local cluster has no operator to free the keys of a driver that was killed.
   if (driverDied && application) await freeSharedKeys(application, attemptPrefix(application)).catch(() => {});
+  const folder = process.env[ENV.localDir];
+  if (folder) rmSync(folder, { recursive: true, force: true });
   process.exit(0);
 }
 
@@ -75,6 +78,7 @@ function receive(message: DriverMessage): void {
   if (message.type === 'shutdown') return void exit();
   if (message.type !== 'welcome') return executor?.receive(message);
   application = message.application;
+  application.settings['spark.local.dir'] = process.env[ENV.localDir] ?? application.settings['spark.local.dir'];
   startExecutor(application, driver!, required(ENV.secret)).then((started) => (executor = started), fail);
 }
 

@@ -1,3 +1,4 @@
+import type { Part } from '../checkpoint/format.js';
 import { revive } from '../closure/revive.js';
 import { scanPartition } from '../io/scan.js';
 import { blockIdOf, parentPartitions } from '../plan/node.js';
@@ -7,6 +8,7 @@ import { readFrames } from '../values/frames.js';
 import { cached } from './cached.js';
 import type { Flow } from './flow.js';
 import { aggregate } from './operations/aggregate.js';
+import { lostLocalCheckpoint, readCheckpoint, writeCheckpoint } from './operations/checkpoints.js';
 import { cogroup, group, join, sort } from './operations/grouping.js';
 import { cartesian, concat, mapPartitions } from './operations/partitions.js';
 import { range, readShuffle } from './operations/sources.js';
@@ -77,6 +79,12 @@ async function operate(run: TaskRun, node: StageNode, partition: number): Promis
       return join(run, node, inputs, operation);
     case 'sort':
       return sort(run, await inputs[0](), operation.ascending);
+    case 'writeCheckpoint':
+      return run.flow([await writeCheckpoint(run, await inputs[0](), operation)]);
+    case 'readCheckpoint':
+      return run.flow(readCheckpoint(run, operation, partition, split as Part));
+    case 'localCheckpoint':
+      throw lostLocalCheckpoint(partition);
     case 'cartesian':
       return cartesian(run, node, inputs);
   }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { checkpointServices } from '../checkpoint/services.js';
 import { reportOf } from '../errors.js';
 import { fileServices } from '../io/services.js';
 import type { ExecutorAddress, MapStatuses, StagePlan, Task } from '../plan/stage.js';
@@ -12,8 +13,8 @@ import type { SharedStore } from '../storage/shared-store.js';
 import { sharedCopy } from '../values/bytes.js';
 import { ExecutorStorage, type SlotLease } from './executor-storage.js';
 import type { Peers } from './peers.js';
-import { Slot } from './slot.js';
 import type { FromSlot } from './slot-messages.js';
+import { Slot } from './slot.js';
 import type { SlotServices } from './task-run.js';
 
 export interface ExecutorOptions {
@@ -32,6 +33,8 @@ export class Executor {
   private readonly layout: MemoryLayout;
   private readonly scratchFolder: string;
   private readonly slots = new Set<Slot>();
+  /** Tasks that wait for a slot, oldest first. */
+  private readonly queue: Task[] = [];
   private readonly stages = new Map<number, { plan: StagePlan; mapStatuses: MapStatuses }>();
   private readonly questions = new Questions();
   private readonly keptAnswers = new Map<string, Promise<Uint8Array>>();
@@ -63,7 +66,7 @@ export class Executor {
   }
 
   get isIdle(): boolean {
-    return [...this.slots].every((slot) => slot.taskId === undefined);
+    return this.queue.length === 0 && [...this.slots].every((slot) => slot.taskId === undefined);
   }
 
   receive(message: Exclude<DriverMessage, { type: 'welcome' | 'shutdown' }>): void {
@@ -75,9 +78,10 @@ export class Executor {
         this.stages.delete(message.taskSetId);
         return this.slots.forEach((slot) => slot.closeStage(message.taskSetId));
       case 'launch':
-        return this.launch(message.task);
+        this.queue.push(message.task);
+        return this.fillSlots();
       case 'kill':
-        return [...this.slots].find((slot) => slot.taskId === message.taskId)?.kill();
+        return this.kill(message.taskId);
       case 'answer':
         return this.questions.settle(message);
       case 'forget':
@@ -99,11 +103,18 @@ export class Executor {
     return this.stopping;
   }
 
-  private launch(task: Task): void {
+  private fillSlots(): void {
     for (const slot of this.slots) {
-      if (slot.taskId === undefined) return slot.run(task, this.stages.get(task.taskSetId)!.plan);
+      const task = slot.taskId === undefined && !this.stopping ? this.queue.shift() : undefined;
+      if (task) slot.run(task, this.stages.get(task.taskSetId)!.plan);
     }
-    throw new Error('The driver launched more tasks than there are slots.');
+  }
+
+  private kill(taskId: number): void {
+    const place = this.queue.findIndex((task) => task.taskId === taskId);
+    if (place === -1) return [...this.slots].find((slot) => slot.taskId === taskId)?.kill();
+    this.queue.splice(place, 1);
+    this.options.driver.send({ type: 'taskEnded', taskId, outcome: { kind: 'killed', unstarted: true }, metrics: {} });
   }
 
   private addSlot(): void {
@@ -117,9 +128,11 @@ export class Executor {
     slot.serve(this.services(lease));
     slot.send({ type: 'start', application: this.options.application, scratchFolder: lease.folder });
     this.slots.add(slot);
+    this.fillSlots();
   }
 
   private relay(slot: Slot, message: FromSlot): void {
+    if (message.type === 'taskEnded') this.fillSlots();
     if (message.type !== 'question') return this.options.driver.send(message);
     const { questionId } = message;
     this.askDriver(message.topic, message.question).then(
@@ -133,6 +146,7 @@ export class Executor {
     return {
       ...lease.services,
       ...fileServices(this.options.application),
+      ...checkpointServices(this.options.store, this.options.application.settings),
       askDriver: (topic, question) => this.askDriver(topic, question),
       askDriverOnce: (topic, key) => this.askDriverOnce(topic, key),
       putShuffleBlock: (...block) => this.shuffleBlocks.put(...block),
@@ -160,7 +174,7 @@ export class Executor {
   }
 
   private metrics(): ExecutorMetrics {
-    const { rss, heapUsed } = process.memoryUsage();
-    return { residentMemory: rss, heapMemory: heapUsed, ...this.storage.metrics() };
+    const heapMemory = [...this.slots].reduce((sum, slot) => sum + slot.heapUsed, 0);
+    return { residentMemory: process.memoryUsage.rss(), heapMemory, ...this.storage.metrics() };
   }
 }

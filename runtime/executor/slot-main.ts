@@ -1,8 +1,9 @@
 // The program of a slot's thread: it runs one task at a time.
+import { getHeapStatistics } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../errors.js';
 import type { StagePlan, Task } from '../plan/stage.js';
-import { BlockingClient } from '../rpc/blocking-client.js';
+import { BlockingClient, Signal } from '../rpc/blocking-client.js';
 import { Questions } from '../rpc/questions.js';
 import { forgetInSlot, keysInSlot } from '../task/slot-state.js';
 import { runTask } from './run-task.js';
@@ -49,6 +50,7 @@ async function run(task: Task, plan: StagePlan | undefined): Promise<void> {
   const { metrics } = current;
   const outcome = await runTask(current);
   current = undefined;
+  signals[Signal.HeapKibibytes] = getHeapStatistics().used_heap_size / 1024;
   send({ type: 'taskEnded', taskId: task.taskId, outcome, metrics });
 }
 

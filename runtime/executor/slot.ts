@@ -19,7 +19,7 @@ export class Slot {
   /** The running task. */
   taskId?: number;
   private readonly worker: Worker;
-  private readonly signals = new Int32Array(new SharedArrayBuffer(8));
+  private readonly signals = new Int32Array(new SharedArrayBuffer(12));
   private readonly channel = new MessageChannel();
   private readonly knownStages = new Set<number>();
   private readonly exited: Promise<void>;
@@ -61,6 +61,11 @@ export class Slot {
       });
     });
     this.worker.unref();
+  }
+
+  /** As the slot last saw it. */
+  get heapUsed(): number {
+    return this.signals[Signal.HeapKibibytes] * 1024;
   }
 
   serve(services: object): void {

@@ -1,3 +1,4 @@
+import type { CheckpointServices } from '../checkpoint/services.js';
 import type { FileServices } from '../io/services.js';
 import type { FetchFailure, StageNode, StagePlan, Task, TaskMetrics } from '../plan/stage.js';
 import type { BlockingClient } from '../rpc/blocking-client.js';
@@ -10,7 +11,12 @@ import type { Batch } from '../values/column.js';
 import type { PeerBlockServices } from './executor-storage.js';
 import { Flow } from './flow.js';
 
-export type SlotServices = DriverServices & ShuffleServices & FileServices & StorageServices & PeerBlockServices;
+export type SlotServices = DriverServices &
+  ShuffleServices &
+  FileServices &
+  StorageServices &
+  PeerBlockServices &
+  CheckpointServices;
 
 /** What all tasks of one slot share. */
 export interface SlotEnvironment {

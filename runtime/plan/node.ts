@@ -19,6 +19,8 @@ export interface PlanNode {
   /** For a source, what each partition reads. */
   splits?: unknown[];
   determinism: Determinism;
+  /** Its records depend on the order of its input. */
+  readonly orderSensitive?: boolean;
   storageLevel: StorageLevel;
   /** From `setName`. */
   name?: string;

@@ -1,3 +1,4 @@
+import type { CheckpointOperation } from '../checkpoint/plans.js';
 import type { Captured } from '../closure/captured.js';
 import type { ScanPlan, WritePlan } from '../io/plans.js';
 
@@ -52,7 +53,8 @@ export type Operation =
   /** Gives `[key, [left, right]]`. A kept side without a match is paired with null. */
   | { kind: 'join'; keepLeft: boolean; keepRight: boolean }
   /** A stable sort of pairs by key. */
-  | { kind: 'sort'; ascending: boolean };
+  | { kind: 'sort'; ascending: boolean }
+  | CheckpointOperation;
 
 export interface RangeSplit {
   start: number;

@@ -16,6 +16,12 @@ export function samePartitioner(a: PartitionerPlan | undefined, b: PartitionerPl
   if (a.kind === 'range' && b.kind === 'range') {
     return a.ascending === b.ascending && Buffer.compare(a.bounds, b.bounds) === 0;
   }
-  if (a.kind === 'custom' && b.kind === 'custom') return Buffer.compare(a.partitionOf.bytes, b.partitionOf.bytes) === 0;
+  if (a.kind === 'custom' && b.kind === 'custom') return sameCapture(a.partitionOf, b.partitionOf);
   return a.kind === 'hash' && b.kind === 'hash';
+}
+
+/** The bytes do not tell which broadcasts a function uses. */
+function sameCapture(a: Captured, b: Captured): boolean {
+  if (Buffer.compare(a.bytes, b.bytes) !== 0) return false;
+  return (a.standIns ?? []).every((standIn, index) => sameCapture(standIn, b.standIns![index]));
 }

@@ -106,4 +106,5 @@ export type TaskOutcome =
   /** `final` marks an error that no retry can mend. */
   | { kind: 'error'; error: ErrorReport; final?: boolean }
   | ({ kind: 'fetchFailed' } & FetchFailure)
-  | { kind: 'killed' };
+  /** `unstarted` marks a task that only waited in its executor's queue. */
+  | { kind: 'killed'; unstarted?: boolean };

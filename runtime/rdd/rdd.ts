@@ -1,4 +1,4 @@
-import { Saving } from './saving.js';
+import { Checkpointing } from './checkpointing.js';
 
 /** An immutable, partitioned collection. Transformations are lazy and synchronous; actions return promises. */
-export class RDD<T> extends Saving<T> {}
+export class RDD<T> extends Checkpointing<T> {}

@@ -1,4 +1,6 @@
 import { callSite, type CallSite } from '../closure/call-site.js';
+import type { Checkpoint } from '../context/checkpoints/checkpoints.js';
+import type { JobScope } from '../context/job-scopes.js';
 import { determinismOf } from '../plan/determinism.js';
 import type { Dependency, PlanNode } from '../plan/node.js';
 import type { Operation } from '../plan/operation.js';
@@ -19,14 +21,19 @@ export interface NodeSpec {
   neverSpeculate?: boolean;
 }
 
-type Build = (parents: PlanNode[], recipe: Recipe) => NodeSpec | Promise<NodeSpec>;
+/** `scope` is that of the action which needs the node, for the jobs that building it takes. */
+export type Build = (parents: PlanNode[], recipe: Recipe, scope: JobScope) => NodeSpec | Promise<NodeSpec>;
+
+type Labels = Pick<PlanNode, 'storageLevel' | 'name'>;
 
 /** How to make a plan node once an action needs it: listing files and sampling keys cannot be done synchronously. */
 export class Recipe {
   readonly id: number;
+  readonly labels: Labels = { storageLevel: 'NONE' };
   /** Set once resolved. */
   node?: PlanNode;
-  private resolving?: Promise<PlanNode>;
+  checkpoint?: Checkpoint;
+  private building?: Promise<void>;
   private pending?: { parents: Recipe[]; build: Build };
 
   constructor(
@@ -40,12 +47,33 @@ export class Recipe {
     this.pending = { parents, build };
   }
 
-  async resolve(): Promise<PlanNode> {
+  child(operator: string, site: CallSite, build: Build): Recipe {
+    return new Recipe(this.engine, operator, [this], build, site);
+  }
+
+  label(labels: Partial<Labels>): void {
+    Object.assign(this.labels, labels);
+    if (this.node) Object.assign(this.node, labels);
+  }
+
+  setCheckpoint(checkpoint: Checkpoint): void {
+    this.checkpoint = checkpoint;
+    if (this.node) checkpoint.adopt(this.node);
+  }
+
+  async resolve(scope?: JobScope): Promise<PlanNode> {
+    if (!scope) return this.engine.scopes.perform((own) => this.resolve(own));
     const unresolved = new Set<Recipe>([this]);
-    for (const recipe of unresolved) for (const parent of recipe.pending?.parents ?? []) unresolved.add(parent);
+    for (const recipe of unresolved) {
+      const spec = recipe.pending && recipe.checkpoint?.shortcut && (await recipe.checkpoint.shortcut());
+      if (spec && recipe.pending) recipe.pending = { parents: [], build: () => spec };
+      for (const parent of recipe.pending?.parents ?? []) unresolved.add(parent);
+    }
     // A parent is always older than its child.
     for (const recipe of [...unresolved].sort((a, b) => a.id - b.id)) {
-      if (!recipe.node) await (recipe.resolving ??= recipe.build().finally(() => (recipe.resolving = undefined)));
+      // Another action's attempt may be cancelled, which is no reason for this one to fail.
+      while (recipe.building) await recipe.building.catch(() => {});
+      if (!recipe.node) await (recipe.building = recipe.build(scope).finally(() => (recipe.building = undefined)));
     }
     return this.node!;
   }
@@ -55,11 +83,12 @@ export class Recipe {
     return this.nodeOf(this.engine.nextNodeId++, parents, spec);
   }
 
-  private async build(): Promise<PlanNode> {
+  private async build(scope: JobScope): Promise<void> {
     const parents = this.pending!.parents.map((parent) => parent.node!);
-    this.node = this.nodeOf(this.id, parents, await this.pending!.build(parents, this));
+    const spec = await this.pending!.build(parents, this, scope);
+    this.node = Object.assign(this.nodeOf(this.id, parents, spec), this.labels);
     this.pending = undefined;
-    return this.node;
+    this.checkpoint?.adopt(this.node);
   }
 
   private nodeOf(id: number, parents: PlanNode[], spec: NodeSpec): PlanNode {
@@ -71,7 +100,7 @@ export class Recipe {
       id,
       operator: this.operator,
       site: this.site,
-      numPartitions: spec.numPartitions ?? splits?.length ?? inherited,
+      numPartitions: spec.numPartitions ?? splits?.length ?? partitioner?.numPartitions ?? inherited,
       partitioner,
       operation,
       dependencies,
@@ -79,6 +108,7 @@ export class Recipe {
       determinism: determinismOf(operation, dependencies, orderSensitive),
       storageLevel: 'NONE',
       neverSpeculate,
+      orderSensitive,
     };
   }
 }

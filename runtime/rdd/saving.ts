@@ -7,14 +7,14 @@ import { resolvePath } from '../io/places/paths.js';
 import type { FileRange, OutputFormat, WritePlan } from '../io/plans.js';
 import { csvSaveShape, type CsvSaveOptions } from '../io/table-options.js';
 import type { PlanNode } from '../plan/node.js';
-import { Actions } from './actions.js';
+import { Sampling } from './sampling.js';
 
 const EXTENSIONS = { text: '', object: '', csv: '.csv', json: '.json', parquet: '.parquet' };
 const CODECS = { snappy: 'SNAPPY', gzip: 'GZIP', none: 'UNCOMPRESSED' } as const;
 const parquetShape = { ...saveShape, compression: z.enum(['snappy', 'gzip', 'none']), schema: z.looseObject({}) };
 
 /** Each save writes a folder of part files, and then `_SUCCESS`. Until then, readers see what was there before. */
-export class Saving<T> extends Actions<T> {
+export class Saving<T> extends Sampling<T> {
   /** Writes a line for each record, and a file for each partition. */
   async saveAsTextFile(path: string, options: SaveOptions = {}): Promise<void> {
     checkOptions('saveAsTextFile', options, saveShape);

@@ -3,7 +3,7 @@ import { receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
 import { BrazierError, errorOf, type ErrorReport } from '../errors.js';
 
 /** The cells of the memory that a slot shares with the I/O thread. */
-export const Signal = { Replies: 0, KilledTask: 1 } as const;
+export const Signal = { Replies: 0, KilledTask: 1, HeapKibibytes: 2 } as const;
 
 export type Request =
   { id: number; method: string; args: unknown[] } | { id: number; nextOf: number } | { close: number };
@@ -22,6 +22,7 @@ type Item<Method> = Method extends (...args: never) => AsyncIterable<infer I> ? 
 /** Bytes that are an argument or a result are given away: the sender must not use them again. */
 export interface Blocking<Services> {
   throwIfKilled(): void;
+  readonly killed: boolean;
   call<M extends keyof Services>(method: M, ...args: Arguments<Services[M]>): Result<Services[M]>;
   /** Starts a call, and returns the function that waits for it. */
   start<M extends keyof Services>(method: M, ...args: Arguments<Services[M]>): () => Result<Services[M]>;

@@ -40,6 +40,17 @@ export class CacheTracker {
     return this.addresses.get(executorId);
   }
 
+  hasBlocksOf(node: PlanNode): boolean {
+    return node.storageLevel !== 'NONE' && Boolean(this.holders.get(node.id)?.size);
+  }
+
+  hasBlocksOn(executorId: string): boolean {
+    for (const partitions of this.holders.values()) {
+      for (const executors of partitions.values()) if (executors.has(executorId)) return true;
+    }
+    return false;
+  }
+
   isWhollyCached(node: PlanNode): boolean {
     return node.storageLevel !== 'NONE' && this.holders.get(node.id)?.size === node.numPartitions;
   }

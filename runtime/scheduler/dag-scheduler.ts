@@ -1,25 +1,26 @@
-import { formatSite } from '../closure/call-site.js';
-import { BrazierError, reportOf } from '../errors.js';
-import type { StageInfo } from '../monitor/events.js';
-import type { ShuffleDependency } from '../plan/node.js';
-import type { FetchFailure, MapStatus, TaskOutcome } from '../plan/stage.js';
+import { BrazierError, messageOf, reportOf } from '../errors.js';
+import type { EventBody } from '../monitor/events.js';
+import type { PlanNode } from '../plan/node.js';
+import type { FetchFailure, MapStatus } from '../plan/stage.js';
 import type { Settings } from '../settings/settings.js';
+import type { TaskShare } from './accumulator-ledger.js';
 import { CacheTracker } from './cache-tracker.js';
-import { inputsOfTask, nodesOfStage, shufflesReadBy, stageNodeOf } from './lineage.js';
+import { inputsOfTask, isIndeterminate, nodesOfStage, shufflesReadBy } from './lineage.js';
 import { MapOutputTracker } from './map-output-tracker.js';
-import type { Emit, JobRequest, StageData } from './protocol.js';
-import { rddInfoOf, Stage, type Job } from './stage.js';
+import type { Emit, JobRequest } from './protocol.js';
+import { StageGraph } from './stage-graph.js';
+import { Job, type Stage } from './stage.js';
+import { Successors } from './successors.js';
 import type { TaskScheduler } from './task-scheduler.js';
+import type { Success } from './task-set.js';
 
-/** Cuts jobs into stages, runs each once its parents' output is there, and reruns what was lost. */
+/** Runs each stage of a job once its parents' output is there, and reruns what was lost. */
 export class DAGScheduler {
   readonly cache = new CacheTracker();
-  private readonly mapOutputs = new MapOutputTracker();
+  readonly mapOutputs = new MapOutputTracker();
+  private readonly graph = new StageGraph(this.mapOutputs, this.cache);
+  private readonly successors = new Successors();
   private readonly jobs = new Map<number, Job>();
-  private readonly shuffleStages = new Map<number, Stage>();
-  /** By shuffle id, the map partitions whose accumulator updates were counted. */
-  private readonly accumulated = new Map<number, Set<number>>();
-  private nextStageId = 0;
   private nextTaskSetId = 0;
 
   constructor(
@@ -30,23 +31,17 @@ export class DAGScheduler {
 
   submitJob(request: JobRequest): void {
     const { jobId, action, site, properties, partitions } = request;
-    const job: Job = {
-      ...request,
-      awaited: new Map(partitions.map((each, index) => [each, index])),
-      stages: new Set(),
-    };
+    const job = new Job(request);
     this.jobs.set(jobId, job);
-    const last = new Stage(this.nextStageId++, job.node, { operator: action, site }, job);
-    const ready = this.needStages(last, [job]);
-    const stages = [...job.stages].map((stage) => this.infoOf(stage));
-    this.emit({ type: 'publish', event: { type: 'jobStarted', jobId, action, site, properties, stages } });
-    if (partitions.length === 0) return this.endJob(job);
-    for (const stage of ready) this.startAttempt(stage);
+    if (partitions.length > 0) this.graph.addJob(job);
+    const stages = [...job.stages].map((stage) => this.graph.infoOf(stage));
+    this.publish({ type: 'jobStarted', jobId, action, site, properties, stages });
+    if (partitions.length === 0) this.endJob(job);
   }
 
-  cancelJob(jobId: number, error: Error): void {
+  cancelJob(jobId: number, error: unknown): void {
     const job = this.jobs.get(jobId);
-    if (job) this.endJob(job, error);
+    if (job) this.endJob(job, { error });
   }
 
   executorLost(executorId: string): void {
@@ -54,143 +49,148 @@ export class DAGScheduler {
     this.mapOutputs.removeExecutor(executorId);
   }
 
-  /** Ties the stage and its missing ancestors to the jobs, and returns those that can start now. */
-  private needStages(last: Stage, jobs: Job[]): Stage[] {
-    const ready: Stage[] = [];
-    const needed = new Set([last]);
-    const tie = (stage: Stage) => {
-      for (const job of jobs) {
-        job.stages.add(stage);
-        stage.jobs.add(job);
-      }
-    };
-    for (const stage of needed) {
-      tie(stage);
-      let waits = false;
-      for (const parent of this.parentsOf(stage)) {
-        tie(parent);
-        if (this.mapOutputs.isComplete(parent.shuffle!)) continue;
-        waits = true;
-        parent.children.add(stage);
-        needed.add(parent);
-      }
-      if (!waits && !stage.active) ready.push(stage);
+  unpersisted(nodeId: number): void {
+    this.cache.remove(nodeId);
+    this.successors.removePersisted(nodeId);
+  }
+
+  shuffleDropped(shuffleId: number): void {
+    this.mapOutputs.removeShuffle(shuffleId);
+    this.graph.removeShuffle(shuffleId);
+    this.successors.removeShuffle(shuffleId);
+  }
+
+  startRunnableStages(): void {
+    for (let stage = this.graph.nextRunnable(); stage; stage = this.graph.nextRunnable()) {
+      const { shuffle } = stage;
+      if (shuffle && this.successors.wasRead(shuffle.shuffleId)) this.rollBack(stage, shuffle.shuffleId);
+      else this.startAttempt(stage);
     }
-    return ready;
-  }
-
-  private parentsOf(stage: Stage): Stage[] {
-    const isCached = this.cache.isWhollyCached.bind(this.cache);
-    const computed = nodesOfStage(stage.node, isCached).filter((node) => !isCached(node));
-    return shufflesReadBy(computed).map((shuffle) => {
-      if (!this.shuffleStages.has(shuffle.shuffleId)) {
-        this.shuffleStages.set(
-          shuffle.shuffleId,
-          new Stage(this.nextStageId++, shuffle.parent, shuffle.parent, shuffle),
-        );
-      }
-      return this.shuffleStages.get(shuffle.shuffleId)!;
-    });
-  }
-
-  private resume(stage: Stage): void {
-    if (stage.jobs.size === 0 || stage.active) return;
-    for (const ready of this.needStages(stage, [...stage.jobs])) this.startAttempt(ready);
   }
 
   private startAttempt(stage: Stage): void {
-    const { shuffle, node } = stage;
-    const partitions = shuffle ? this.mapOutputs.missingPartitions(shuffle) : [...(stage.output as Job).awaited.keys()];
-    const data = this.dataOf(stage);
-    const jobIds = [...stage.jobs].map(({ jobId }) => jobId);
-    const { attempt } = data.plan;
-    const info = this.infoOf(stage);
-    this.emit({
-      type: 'publish',
-      event: { type: 'stageSubmitted', stage: info, attempt, numTasks: partitions.length, jobIds },
-    });
-    const { taskSetId } = data.plan;
-    const isActive = () => stage.active?.data.plan.taskSetId === taskSetId;
+    const { shuffle, node, output } = stage;
+    const partitions = output instanceof Job ? [...output.awaited.keys()] : this.mapOutputs.missingPartitions(output);
+    const nodes = nodesOfStage(node);
+    const plan = stage.planNextAttempt(this.nextTaskSetId++, nodes);
+    const mapStatuses = new Map(shufflesReadBy(nodes).map((read) => [read.shuffleId, this.mapOutputs.snapshot(read)]));
+    const persisted = nodes.filter(({ storageLevel }) => storageLevel !== 'NONE');
+    this.recordSuccessors(stage, nodes, persisted);
+    if (shuffle || persisted.length > 0) this.emit({ type: 'storing', shuffle, persisted });
     stage.active = this.tasks.submit({
-      data,
+      data: { plan, mapStatuses },
       partitions,
-      name: `stage ${stage.id} (${stage.label.operator} at ${formatSite(stage.label.site)})`,
+      name: stage.name,
+      jobId: stage.firstJob.jobId,
+      readsCache: persisted.some((each) => this.cache.hasBlocksOf(each)),
+      neverSpeculate: nodes.some((each) => each.neverSpeculate),
       inputsOf: (partition) => inputsOfTask(node, partition, this.cache),
       succeeded: (partition, taskId, outcome) => this.taskSucceeded(stage, partition, taskId, outcome),
       finished: () => this.attemptFinished(stage),
-      fetchFailed: (failure) => isActive() && this.fetchFailed(stage, failure),
+      fetchFailed: (failure) => this.fetchFailed(stage, failure),
       aborted: (error) => this.abort(stage, error),
+    });
+    this.publish({
+      type: 'stageSubmitted',
+      stage: this.graph.infoOf(stage, nodes),
+      attempt: plan.attempt,
+      numTasks: partitions.length,
+      jobIds: [...stage.jobs].map(({ request }) => request.jobId),
+      pool: stage.active.pool,
     });
   }
 
-  private dataOf(stage: Stage): StageData {
-    const nodes = nodesOfStage(stage.node);
-    const [job] = stage.jobs;
-    const { shuffle } = stage;
-    const plan = {
-      taskSetId: this.nextTaskSetId++,
-      stageId: stage.id,
-      attempt: stage.attempts++,
-      numPartitions: stage.node.numPartitions,
-      nodes: nodes.map(stageNodeOf),
-      shuffle: shuffle && {
-        shuffleId: shuffle.shuffleId,
-        partitioner: shuffle.partitioner,
-        combiner: shuffle.combiner,
-      },
-      properties: job.properties,
-    };
-    return {
-      plan,
-      mapStatuses: new Map(shufflesReadBy(nodes).map((read) => [read.shuffleId, this.mapOutputs.snapshot(read)])),
-    };
-  }
-
-  private taskSucceeded(
-    stage: Stage,
-    partition: number,
-    taskId: number,
-    outcome: TaskOutcome & { kind: 'success' },
-  ): void {
+  private taskSucceeded(stage: Stage, partition: number, taskId: number, { result, accumulators }: Success): void {
     const { output } = stage;
-    const updates = outcome.accumulators;
-    if (updates && (!stage.shuffle || this.isFirstSuccess(stage.shuffle, partition))) {
-      this.emit({ type: 'accumulate', stageId: stage.id, taskId, updates });
+    if (accumulators) {
+      const provisional = stage.indeterminateInputs.length > 0;
+      this.accumulate(stage, stage.accumulators.add(partition, { taskId, updates: accumulators }, provisional));
     }
-    if ('shuffleId' in output) return this.mapOutputs.register(output, partition, outcome.result as MapStatus);
-    const index = output.awaited.get(partition)!;
+    if (!(output instanceof Job)) return this.mapOutputs.register(output, partition, result as MapStatus);
+    for (const index of output.awaited.get(partition)!) {
+      this.emit({ type: 'deliverResult', jobId: output.request.jobId, index, frames: result as Uint8Array });
+    }
     output.awaited.delete(partition);
-    this.emit({ type: 'deliverResult', jobId: output.jobId, index, frames: outcome.result as Uint8Array });
-  }
-
-  private isFirstSuccess({ shuffleId }: ShuffleDependency, partition: number): boolean {
-    const counted = this.accumulated.get(shuffleId) ?? new Set();
-    if (counted.has(partition)) return false;
-    this.accumulated.set(shuffleId, counted.add(partition));
-    return true;
+    output.hasResults = true;
   }
 
   private attemptFinished(stage: Stage): void {
-    this.endAttempt(stage);
-    if (!stage.shuffle) return this.endJob(stage.output as Job);
+    const { output } = stage;
     // An executor with overflow blocks may have been lost meanwhile.
-    if (!this.mapOutputs.isComplete(stage.shuffle)) return this.resume(stage);
-    stage.failedAttempts = 0;
-    const children = [...stage.children];
-    stage.children.clear();
-    for (const child of children) this.resume(child);
+    const isWhole = output instanceof Job || this.mapOutputs.isComplete(output);
+    if (isWhole) this.accumulate(stage, stage.accumulators.close());
+    this.endAttempt(stage);
+    if (output instanceof Job) return this.endJob(output);
+    if (!isWhole) return this.graph.review(stage);
+    stage.fetchFailures.clear();
+    // Again, since a task that the rollback killed may have stored its block just after it.
+    this.dropBlocks(stage.voidedNodeIds.splice(0));
+    this.graph.reviewChildren(stage);
   }
 
+  /** Failures count by shuffle, so that one loss which takes many of a stage's inputs does not use up its attempts. */
   private fetchFailed(stage: Stage, { shuffleId, mapTaskIds, message }: FetchFailure): void {
     this.endAttempt(stage, message);
     this.mapOutputs.removeAttempts(shuffleId, mapTaskIds);
-    if (++stage.failedAttempts < this.settings['spark.stage.maxConsecutiveAttempts']) return this.resume(stage);
-    const problem = `Stage ${stage.id} could not read its input in ${stage.failedAttempts} attempts: ${message}`;
-    this.abort(stage, new BrazierError('STAGE_FAILED', problem));
+    const failures = (stage.fetchFailures.get(shuffleId) ?? 0) + 1;
+    stage.fetchFailures.set(shuffleId, failures);
+    if (failures < this.settings['spark.stage.maxConsecutiveAttempts']) return this.graph.review(stage);
+    const problem = `The input of ${stage.name} could not be read in ${failures} attempts`;
+    this.abort(stage, new BrazierError('STAGE_FAILED', `${problem} (spark.stage.maxConsecutiveAttempts): ${message}`));
+  }
+
+  private recordSuccessors(stage: Stage, nodes: PlanNode[], persisted: PlanNode[]): void {
+    const indeterminateIds = (within: PlanNode[]) =>
+      shufflesReadBy(within).flatMap((shuffle) => (isIndeterminate(shuffle) ? [shuffle.shuffleId] : []));
+    stage.indeterminateInputs = indeterminateIds(nodes);
+    if (stage.indeterminateInputs.length === 0) return;
+    for (const shuffleId of stage.indeterminateInputs) this.successors.addReader(shuffleId, stage.shuffle?.shuffleId);
+    for (const node of persisted.filter((each) => !this.cache.isWhollyCached(each))) {
+      for (const shuffleId of indeterminateIds(nodesOfStage(node))) this.successors.addPersisted(shuffleId, node);
+    }
+  }
+
+  /** An indeterminate shuffle that was read is about to be written anew: nothing made from the old one may stay. */
+  private rollBack(source: Stage, shuffleId: number): void {
+    const { shuffleIds, cachedNodeIds } = this.successors.takeAll(shuffleId);
+    for (const id of shuffleIds) {
+      this.mapOutputs.removeShuffle(id);
+      this.graph.ledgerOf(id)?.discardProvisional();
+    }
+    this.graph.review(source);
+    const readers = [...this.graph.stages].filter((each) => each.indeterminateInputs.some((id) => shuffleIds.has(id)));
+    for (const reader of readers) this.restart(reader, source);
+    source.voidedNodeIds.push(...cachedNodeIds);
+    this.dropBlocks(cachedNodeIds);
+  }
+
+  private restart(stage: Stage, source: Stage): void {
+    const { output } = stage;
+    const cause = `The output of ${source.name} was lost, and a rerun may deal its records differently.`;
+    if (output instanceof Job && output.hasResults && output.request.irrevocable) {
+      const problem = `${cause} The finished tasks of ${stage.name} cannot be taken back.`;
+      const error = new BrazierError('INDETERMINATE_STAGE', `${problem} Call checkpoint() on the RDD first.`);
+      return this.endJob(output, { error });
+    }
+    if (stage.active) this.graph.review(stage);
+    this.endAttempt(stage, cause);
+    stage.accumulators.discardProvisional();
+    if (output instanceof Job) output.awaitAll();
+  }
+
+  private dropBlocks(nodeIds: number[]): void {
+    for (const nodeId of nodeIds) {
+      this.cache.remove(nodeId);
+      this.emit({ type: 'dropBlocks', nodeId });
+    }
+  }
+
+  private accumulate(stage: Stage, shares: TaskShare[]): void {
+    for (const share of shares) this.emit({ type: 'accumulate', stageId: stage.id, ...share });
   }
 
   private abort(stage: Stage, error: Error): void {
-    for (const job of [...stage.jobs]) this.endJob(job, error);
+    for (const job of [...stage.jobs]) this.endJob(job, { error });
   }
 
   private endAttempt(stage: Stage, failure?: string): void {
@@ -198,26 +198,19 @@ export class DAGScheduler {
     const { attempt } = stage.active.data.plan;
     this.tasks.cancel(stage.active);
     stage.active = undefined;
-    this.emit({ type: 'publish', event: { type: 'stageEnded', stageId: stage.id, attempt, failure } });
+    this.publish({ type: 'stageEnded', stageId: stage.id, attempt, failure });
   }
 
-  private endJob(job: Job, error?: Error): void {
-    const { jobId } = job;
+  private endJob(job: Job, failure?: { error: unknown }): void {
+    const { jobId } = job.request;
     this.jobs.delete(jobId);
-    for (const stage of job.stages) {
-      stage.jobs.delete(job);
-      if (stage.jobs.size > 0) continue;
-      this.endAttempt(stage, error?.message ?? 'No job needs this stage any more.');
-      if (stage.shuffle) this.shuffleStages.delete(stage.shuffle.shuffleId);
-    }
-    this.emit({ type: 'publish', event: { type: 'jobEnded', jobId, error: error && reportOf(error) } });
-    this.emit({ type: 'endJob', jobId, error });
+    const reason = failure ? messageOf(failure.error) : 'No job needs this stage any more.';
+    for (const stage of this.graph.removeJob(job)) this.endAttempt(stage, reason);
+    this.publish({ type: 'jobEnded', jobId, error: failure && reportOf(failure.error) });
+    this.emit({ type: 'endJob', jobId, failure });
   }
 
-  private infoOf({ id, node, label }: Stage): StageInfo {
-    const nodes = nodesOfStage(node);
-    const parentIds = shufflesReadBy(nodes).flatMap(({ shuffleId }) => this.shuffleStages.get(shuffleId)?.id ?? []);
-    const { operator, site } = label;
-    return { stageId: id, operator, site, numPartitions: node.numPartitions, parentIds, rdds: nodes.map(rddInfoOf) };
+  private publish(event: EventBody): void {
+    this.emit({ type: 'publish', event });
   }
 }

@@ -1,4 +1,5 @@
 // Walks within one stage. They use loops and visit each node once, so a lineage may be deep or shared.
+import { determinismThrough } from '../plan/determinism.js';
 import { blockIdOf, parentPartitions, type PlanNode, type ShuffleDependency } from '../plan/node.js';
 import type { StageNode, Task } from '../plan/stage.js';
 import type { CacheTracker } from './cache-tracker.js';
@@ -15,6 +16,11 @@ export function nodesOfStage(last: PlanNode, cuts?: (node: PlanNode) => boolean)
 
 export function shufflesReadBy(nodes: PlanNode[]): ShuffleDependency[] {
   return [...new Set(nodes.flatMap((node) => node.dependencies.filter((dependency) => dependency.kind === 'shuffle')))];
+}
+
+/** Whether a rerun of the shuffle's map tasks may give a reducer other records. */
+export function isIndeterminate(shuffle: ShuffleDependency): boolean {
+  return determinismThrough(shuffle) === 'indeterminate';
 }
 
 export function stageNodeOf({ id, operator, site, operation, storageLevel, dependencies }: PlanNode): StageNode {

@@ -1,45 +1,72 @@
 import type { ShuffleDependency } from '../plan/node.js';
 import type { MapStatus, ShuffleOutput } from '../plan/stage.js';
 
+interface Outputs {
+  statuses: (MapStatus | undefined)[];
+  missing: number;
+}
+
 /** For each map partition, the one attempt whose output counts. */
 export class MapOutputTracker {
-  private readonly shuffles = new Map<number, (MapStatus | undefined)[]>();
+  private readonly shuffles = new Map<number, Outputs>();
 
   register(shuffle: ShuffleDependency, partition: number, status: MapStatus): void {
-    this.statuses(shuffle)[partition] ??= status;
+    const outputs = this.outputsOf(shuffle);
+    if (outputs.statuses[partition]) return;
+    outputs.statuses[partition] = status;
+    outputs.missing--;
   }
 
   missingPartitions(shuffle: ShuffleDependency): number[] {
-    return this.statuses(shuffle).flatMap((status, partition) => (status ? [] : [partition]));
+    return this.outputsOf(shuffle).statuses.flatMap((status, partition) => (status ? [] : [partition]));
   }
 
   isComplete(shuffle: ShuffleDependency): boolean {
-    return !this.statuses(shuffle).includes(undefined);
+    return (this.shuffles.get(shuffle.shuffleId)?.missing ?? shuffle.parent.numPartitions) === 0;
   }
 
-  snapshot(shuffle: ShuffleDependency): ShuffleOutput {
-    return { reducers: shuffle.partitioner.numPartitions, statuses: [...this.statuses(shuffle)] };
+  snapshot({ shuffleId, parent, partitioner }: ShuffleDependency): ShuffleOutput {
+    const statuses = this.shuffles.get(shuffleId)?.statuses ?? new Array<undefined>(parent.numPartitions);
+    return { reducers: partitioner.numPartitions, statuses: [...statuses] };
   }
 
+  hasOverflowOn(executorId: string): boolean {
+    const isThere = (status?: MapStatus) => status?.overflow?.executorId === executorId;
+    return [...this.shuffles.values()].some(({ statuses }) => statuses.some(isThere));
+  }
+
+  /** By attempt, not by partition, so that a late report cannot remove the output that replaced it. */
   removeAttempts(shuffleId: number, taskIds: number[]): void {
     const lost = new Set(taskIds);
-    removeWhere(this.shuffles.get(shuffleId) ?? [], ({ taskId }) => lost.has(taskId));
+    const outputs = this.shuffles.get(shuffleId);
+    if (outputs) removeWhere(outputs, ({ taskId }) => lost.has(taskId));
   }
 
   /** Only output that overflowed to its disk is lost with an executor. */
   removeExecutor(executorId: string): void {
-    for (const statuses of this.shuffles.values())
-      removeWhere(statuses, ({ overflow }) => overflow?.executorId === executorId);
+    for (const outputs of this.shuffles.values()) {
+      removeWhere(outputs, ({ overflow }) => overflow?.executorId === executorId);
+    }
   }
 
-  private statuses({ shuffleId, parent }: ShuffleDependency): (MapStatus | undefined)[] {
-    if (!this.shuffles.has(shuffleId)) this.shuffles.set(shuffleId, new Array(parent.numPartitions).fill(undefined));
-    return this.shuffles.get(shuffleId)!;
+  removeShuffle(shuffleId: number): void {
+    this.shuffles.delete(shuffleId);
+  }
+
+  private outputsOf({ shuffleId, parent: { numPartitions } }: ShuffleDependency): Outputs {
+    let outputs = this.shuffles.get(shuffleId);
+    if (!outputs) {
+      outputs = { statuses: new Array<undefined>(numPartitions).fill(undefined), missing: numPartitions };
+      this.shuffles.set(shuffleId, outputs);
+    }
+    return outputs;
   }
 }
 
-function removeWhere(statuses: (MapStatus | undefined)[], isLost: (status: MapStatus) => boolean): void {
-  statuses.forEach((status, partition) => {
-    if (status && isLost(status)) statuses[partition] = undefined;
+function removeWhere(outputs: Outputs, isLost: (status: MapStatus) => boolean): void {
+  outputs.statuses.forEach((status, partition) => {
+    if (!status || !isLost(status)) return;
+    outputs.statuses[partition] = undefined;
+    outputs.missing++;
   });
 }

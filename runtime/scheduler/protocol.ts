@@ -1,7 +1,7 @@
 // What goes into the schedulers and what comes out. They do no I/O and read no clock.
 import type { CallSite } from '../closure/call-site.js';
 import type { EventBody } from '../monitor/events.js';
-import type { PlanNode } from '../plan/node.js';
+import type { PlanNode, ShuffleDependency } from '../plan/node.js';
 import type { AccumulatorUpdate, MapStatuses, StagePlan, Task, TaskMetrics, TaskOutcome } from '../plan/stage.js';
 import type { BlockUpdate, Registration } from '../rpc/messages.js';
 
@@ -20,13 +20,16 @@ export interface JobRequest {
 
 export type SchedulerEvent =
   | { type: 'jobSubmitted'; job: JobRequest }
-  | { type: 'jobCancelled'; jobId: number; error: Error }
+  | { type: 'jobCancelled'; jobId: number; error: unknown }
   | { type: 'executorAdded'; executor: Registration }
   | { type: 'executorLeaving'; executorId: string }
   | { type: 'executorLost'; executorId: string; reason: string }
   | { type: 'taskEnded'; taskId: number; outcome: TaskOutcome; metrics: TaskMetrics }
   | { type: 'blockUpdated'; update: BlockUpdate }
-  | { type: 'unpersisted'; nodeId: number };
+  | { type: 'unpersisted'; nodeId: number }
+  /** The program no longer holds anything that reads the shuffle. */
+  | { type: 'shuffleDropped'; shuffleId: number }
+  | { type: 'timePassed' };
 
 /** What an executor needs before it can run a stage attempt's tasks. */
 export interface StageData {
@@ -39,11 +42,15 @@ export type Command =
   | { type: 'kill'; executorId: string; taskId: number }
   /** No task of the attempt runs any more, and none will. */
   | { type: 'closeStage'; taskSetId: number }
-  /** Once for each of the job's partitions. `index` is its place in the request. */
+  /** `index` is the partition's place in the request. Unless the job is irrevocable, a later result may replace it. */
   | { type: 'deliverResult'; jobId: number; index: number; frames: Uint8Array }
   /** Once for each partition of a stage, whatever is retried. */
   | { type: 'accumulate'; stageId: number; taskId: number; updates: AccumulatorUpdate[] }
-  | { type: 'endJob'; jobId: number; error?: Error }
+  | { type: 'endJob'; jobId: number; failure?: { error: unknown } }
+  /** Tasks are about to store this shuffle and these persisted nodes, perhaps not for the first time. */
+  | { type: 'storing'; shuffle?: ShuffleDependency; persisted: PlanNode[] }
+  /** The node's cached blocks were made from input that has since changed. */
+  | { type: 'dropBlocks'; nodeId: number }
   | { type: 'publish'; event: EventBody };
 
 export type Emit = (command: Command) => void;

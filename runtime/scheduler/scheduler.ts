@@ -1,4 +1,5 @@
 import type { Settings } from '../settings/settings.js';
+import type { Load } from './allocation.js';
 import { DAGScheduler } from './dag-scheduler.js';
 import type { Command, SchedulerEvent } from './protocol.js';
 import { TaskScheduler } from './task-scheduler.js';
@@ -15,15 +16,30 @@ export class Scheduler {
     this.dag = new DAGScheduler(settings, this.tasks, emit);
   }
 
-  step(event: SchedulerEvent, _now: number): Command[] {
-    this.handle(event);
-    this.tasks.fillSlots();
+  /** `now` is in milliseconds, from any origin. */
+  step(event: SchedulerEvent, now: number): Command[] {
+    this.handle(event, now);
+    this.dag.startRunnableStages();
+    this.tasks.fillSlots(now);
     const { commands } = this;
     this.commands = [];
     return commands;
   }
 
-  private handle(event: SchedulerEvent): void {
+  load(): Load {
+    const { waitingTasks, launchedTasks } = this.tasks;
+    const executors = [...this.tasks.executors.values()]
+      .filter(({ leaving }) => !leaving)
+      .map(({ executorId, running, lastUsed }) => ({
+        executorId,
+        idleSince: running.size === 0 ? lastUsed : undefined,
+        hasCachedBlocks: () => this.dag.cache.hasBlocksOn(executorId),
+        hasOverflowBlocks: () => this.dag.mapOutputs.hasOverflowOn(executorId),
+      }));
+    return { waitingTasks, launchedTasks, executors };
+  }
+
+  private handle(event: SchedulerEvent, now: number): void {
     switch (event.type) {
       case 'jobSubmitted':
         return this.dag.submitJob(event.job);
@@ -31,18 +47,22 @@ export class Scheduler {
         return this.dag.cancelJob(event.jobId, event.error);
       case 'executorAdded':
         this.dag.cache.addExecutor(event.executor);
-        return this.tasks.addExecutor(event.executor);
+        return this.tasks.addExecutor(event.executor, now);
       case 'executorLeaving':
         return this.tasks.retireExecutor(event.executorId);
       case 'executorLost':
         this.dag.executorLost(event.executorId);
-        return this.tasks.removeExecutor(event.executorId, event.reason);
+        return this.tasks.removeExecutor(event.executorId, event.reason, now);
       case 'taskEnded':
-        return this.tasks.taskEnded(event.taskId, event.outcome, event.metrics);
+        return this.tasks.taskEnded(event.taskId, event.outcome, event.metrics, now);
       case 'blockUpdated':
         return this.dag.cache.update(event.update);
       case 'unpersisted':
-        return this.dag.cache.remove(event.nodeId);
+        return this.dag.unpersisted(event.nodeId);
+      case 'shuffleDropped':
+        return this.dag.shuffleDropped(event.shuffleId);
+      case 'timePassed':
+        return this.tasks.timePassed(now);
     }
   }
 }

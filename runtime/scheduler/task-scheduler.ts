@@ -1,120 +1,204 @@
-import type { TaskEnd, TaskInfo } from '../monitor/events.js';
+import type { TaskEnd } from '../monitor/events.js';
 import type { TaskMetrics, TaskOutcome } from '../plan/stage.js';
 import type { Registration } from '../rpc/messages.js';
 import type { Settings } from '../settings/settings.js';
+import { ExecutorHealth, StageExclusion } from './exclusion.js';
+import { Pools } from './pools.js';
 import type { Emit } from './protocol.js';
-import { TaskSetManager, type TaskSet } from './task-set-manager.js';
+import { queueLimit } from './queue-ahead.js';
+import { TaskSetManager } from './task-set-manager.js';
+import type { Attempt, TaskSet, TaskState } from './task-set.js';
 
-interface ExecutorSlots {
-  executorId: string;
-  free: number;
+/** The driver's picture of one executor, which starts its queued tasks in their order. */
+export interface ExecutorSlots {
+  readonly executorId: string;
+  readonly cores: number;
+  readonly running: Set<Attempt>;
+  readonly queued: Set<Attempt>;
+  /** When it registered, or a task last ended on it. */
+  lastUsed: number;
   leaving: boolean;
 }
 
 /** Matches the tasks of TaskSets to executors' slots. */
 export class TaskScheduler {
-  private readonly executors = new Map<string, ExecutorSlots>();
-  private readonly managers = new Set<TaskSetManager>();
-  private readonly running = new Map<number, { info: TaskInfo; manager: TaskSetManager }>();
+  readonly executors = new Map<string, ExecutorSlots>();
+  /** Those with a free slot. One that gets a task goes to the back, so that a small stage spreads out. */
+  private readonly free = new Set<ExecutorSlots>();
+  /** The sets that launch tasks, oldest job first. */
+  private managers: TaskSetManager[] = [];
+  private readonly attempts = new Map<number, Attempt>();
+  private readonly pools: Pools;
+  private readonly health: ExecutorHealth;
+  /** Where a task has just succeeded. Only an executor that gets through its tasks is given more to queue. */
+  private progressing?: ExecutorSlots;
   private nextTaskId = 0;
+  private nextSpeculation = 0;
 
   constructor(
     private readonly settings: Settings,
     private readonly emit: Emit,
-  ) {}
+  ) {
+    this.pools = new Pools(settings);
+    this.health = new ExecutorHealth(settings, emit);
+  }
+
+  get waitingTasks(): number {
+    return this.managers.reduce((sum, manager) => sum + manager.waiting, 0);
+  }
+
+  get launchedTasks(): number {
+    return this.attempts.size;
+  }
 
   submit(set: TaskSet): TaskSetManager {
-    const manager = new TaskSetManager(set, this.settings['spark.task.maxFailures']);
-    this.managers.add(manager);
+    const pool = this.pools.poolOf(set.data.plan.properties);
+    const manager = new TaskSetManager(set, pool, this.settings, new StageExclusion(this.settings, this.health));
+    this.managers.splice(this.managers.findLastIndex((other) => other.jobId <= set.jobId) + 1, 0, manager);
     return manager;
   }
 
   cancel(manager: TaskSetManager): void {
     manager.cancelled = true;
-    for (const [taskId, task] of this.running) {
-      if (task.manager === manager) this.emit({ type: 'kill', executorId: task.info.executorId, taskId });
-    }
+    this.managers = this.managers.filter((other) => other !== manager);
+    // The queued ones first, or a slot that is freed would start one.
+    for (const attempt of [...manager.attempts].reverse()) this.kill(attempt);
     this.closeIfOver(manager);
   }
 
-  addExecutor({ executorId, cores }: Registration): void {
-    this.executors.set(executorId, { executorId, free: cores, leaving: false });
+  addExecutor({ executorId, cores }: Registration, now: number): void {
+    const executor = { executorId, cores, running: new Set<Attempt>(), queued: new Set<Attempt>(), leaving: false };
+    this.executors.set(executorId, { ...executor, lastUsed: now });
+    this.free.add(this.executors.get(executorId)!);
+    this.health.usable.add(executorId);
   }
 
   retireExecutor(executorId: string): void {
     const executor = this.executors.get(executorId);
-    if (executor) executor.leaving = true;
+    if (!executor) return;
+    executor.leaving = true;
+    this.free.delete(executor);
+    this.health.remove(executorId);
   }
 
-  removeExecutor(executorId: string, reason: string): void {
+  removeExecutor(executorId: string, reason: string, now: number): void {
     const executor = this.executors.get(executorId);
     if (!executor) return;
+    const advice = 'If it ran out of memory, raise spark.executor.memory or use more partitions.';
+    const message = `Executor ${executorId} was lost: ${reason}. ${advice}`;
+    const error = { name: 'BrazierError', code: 'EXECUTOR_LOST', message };
+    const blameless: TaskOutcome = { kind: 'killed' };
+    const outcome: TaskOutcome = executor.leaving ? blameless : { kind: 'error', error };
+    this.retireExecutor(executorId);
     this.executors.delete(executorId);
-    const error = {
-      name: 'BrazierError',
-      code: 'EXECUTOR_LOST',
-      message: `Executor ${executorId} was lost: ${reason}`,
-    };
-    const outcome: TaskOutcome = executor.leaving ? { kind: 'killed' } : { kind: 'error', error };
-    for (const [taskId, { info }] of [...this.running]) {
-      if (info.executorId === executorId) this.taskEnded(taskId, outcome, {}, 'executorLost');
-    }
+    for (const { info } of executor.queued) this.taskEnded(info.taskId, blameless, {}, now, 'executorLost');
+    for (const { info } of executor.running) this.taskEnded(info.taskId, outcome, {}, now, 'executorLost');
   }
 
-  taskEnded(taskId: number, outcome: TaskOutcome, metrics: TaskMetrics, end: TaskEnd = outcome.kind): void {
-    const task = this.running.get(taskId);
-    if (!task) return;
-    const { info, manager } = task;
-    this.running.delete(taskId);
-    manager.running--;
+  taskEnded(taskId: number, outcome: TaskOutcome, metrics: TaskMetrics, now: number, end?: TaskEnd): void {
+    const attempt = this.attempts.get(taskId);
+    if (!attempt) return;
+    const { info, manager, state } = attempt;
+    this.attempts.delete(taskId);
+    // Slots race for the queue, so a task can end before the driver has thought it started.
+    if (attempt.startedAt === undefined && outcome.kind !== 'killed') this.announce(attempt, now);
+    if (attempt.startedAt !== undefined) {
+      const error = outcome.kind === 'error' ? outcome.error : undefined;
+      this.emit({
+        type: 'publish',
+        event: { type: 'taskEnded', task: info, end: end ?? outcome.kind, error, metrics },
+      });
+    }
     const executor = this.executors.get(info.executorId);
-    if (executor) executor.free++;
-    const error = outcome.kind === 'error' ? outcome.error : undefined;
-    this.emit({ type: 'publish', event: { type: 'taskEnded', task: info, end, error, metrics } });
-    manager.taskEnded(info.partition, taskId, outcome);
-    this.closeIfOver(manager);
+    if (executor) this.vacate(executor, attempt, now);
+    if (outcome.kind === 'success') this.progressing = executor;
+    const wasCancelled = manager.cancelled;
+    manager.taskEnded(attempt, outcome, metrics, now);
+    if (wasCancelled) return this.closeIfOver(manager);
+    if (manager.cancelled || !state.done || state.copies === 0) return;
+    for (const other of manager.attempts) if (other.state === state) this.kill(other);
   }
 
-  /** Deals one task to each executor in turn, so that a small stage spreads out. */
-  fillSlots(): void {
-    for (let launched = true; launched;) {
-      launched = false;
-      for (const executor of this.executors.values()) {
-        if (executor.free > 0 && !executor.leaving && this.launchOn(executor)) launched = true;
+  timePassed(now: number): void {
+    this.health.expire(now);
+    if (!this.settings['spark.speculation'] || this.executors.size < 2 || now < this.nextSpeculation) return;
+    this.nextSpeculation = now + this.settings['spark.speculation.interval'];
+    for (const manager of this.managers) manager.findSlowTasks(now);
+  }
+
+  fillSlots(now: number): void {
+    while (this.free.size > 0 && this.launchNext(now));
+    if (this.progressing && !this.free.has(this.progressing)) this.queueAhead(this.progressing, now);
+    this.progressing = undefined;
+  }
+
+  private launchNext(now: number): boolean {
+    for (const manager of this.pools.order(this.managers)) {
+      if (manager.waiting === 0) continue;
+      for (const executor of this.free) {
+        if (this.launch(manager, manager.takeLocal(executor.executorId), executor, now)) return true;
       }
-    }
-  }
-
-  private launchOn(executor: ExecutorSlots): boolean {
-    const { executorId } = executor;
-    for (const manager of this.managers) {
-      const task = manager.nextTask(this.nextTaskId);
-      if (!task) continue;
-      const { taskId, partition, attempt } = task;
-      const { stageId, attempt: stageAttempt } = manager.data.plan;
-      const info: TaskInfo = {
-        taskId,
-        stageId,
-        stageAttempt,
-        partition,
-        attempt,
-        executorId,
-        speculative: false,
-        locality: 'ANY',
-      };
-      this.nextTaskId++;
-      executor.free--;
-      manager.running++;
-      this.running.set(taskId, { info, manager });
-      this.emit({ type: 'launch', executorId, task, stage: manager.data });
-      this.emit({ type: 'publish', event: { type: 'taskStarted', task: info } });
-      return true;
+      for (const executor of this.free) {
+        if (this.launch(manager, manager.takeOther(executor.executorId, now), executor, now)) return true;
+      }
     }
     return false;
   }
 
+  /** Only the set that is next in turn queues tasks, so that a full queue cannot keep slots from the others. */
+  private queueAhead(executor: ExecutorSlots, now: number): void {
+    const nextInTurn = () => this.pools.order(this.managers).find(({ waiting }) => waiting > 0);
+    const manager = nextInTurn();
+    const backlog = manager?.backlog;
+    if (!backlog) return;
+    const limit = queueLimit(backlog, executor.cores, this.executors.size);
+    // Refilling only a half-empty queue makes the launches travel in batches.
+    if (executor.queued.size > limit / 2) return;
+    while (executor.queued.size < limit && nextInTurn() === manager) {
+      if (!this.launch(manager, manager.takeLocal(executor.executorId), executor, now)) return;
+    }
+  }
+
+  private launch(manager: TaskSetManager, state: TaskState | undefined, executor: ExecutorSlots, now: number): boolean {
+    if (!state) return false;
+    const { executorId } = executor;
+    const { attempt, task } = manager.launch(state, this.nextTaskId++, executorId);
+    this.attempts.set(task.taskId, attempt);
+    this.emit({ type: 'launch', executorId, task, stage: manager.data });
+    if (this.free.delete(executor)) this.start(executor, attempt, now);
+    else executor.queued.add(attempt);
+    if (executor.running.size < executor.cores) this.free.add(executor);
+    return true;
+  }
+
+  private vacate(executor: ExecutorSlots, attempt: Attempt, now: number): void {
+    executor.lastUsed = now;
+    if (executor.queued.delete(attempt)) return;
+    executor.running.delete(attempt);
+    const [next] = executor.queued;
+    if (next) {
+      executor.queued.delete(next);
+      this.start(executor, next, now);
+    } else if (!executor.leaving) {
+      this.free.add(executor);
+    }
+  }
+
+  private start(executor: ExecutorSlots, attempt: Attempt, now: number): void {
+    executor.running.add(attempt);
+    this.announce(attempt, now);
+  }
+
+  private announce(attempt: Attempt, now: number): void {
+    attempt.startedAt = now;
+    this.emit({ type: 'publish', event: { type: 'taskStarted', task: attempt.info } });
+  }
+
+  private kill({ info: { executorId, taskId } }: Attempt): void {
+    this.emit({ type: 'kill', executorId, taskId });
+  }
+
   private closeIfOver(manager: TaskSetManager): void {
-    if (!manager.cancelled || manager.running > 0 || !this.managers.delete(manager)) return;
-    this.emit({ type: 'closeStage', taskSetId: manager.data.plan.taskSetId });
+    if (manager.running === 0) this.emit({ type: 'closeStage', taskSetId: manager.data.plan.taskSetId });
   }
 }

@@ -1,75 +1,168 @@
 import { BrazierError, errorOf, type ErrorReport } from '../errors.js';
-import type { FetchFailure, Task, TaskOutcome } from '../plan/stage.js';
+import type { TaskInfo } from '../monitor/events.js';
+import type { Task, TaskMetrics, TaskOutcome } from '../plan/stage.js';
+import type { Settings } from '../settings/settings.js';
+import type { StageExclusion } from './exclusion.js';
+import { PendingTasks } from './pending-tasks.js';
+import type { Schedulable } from './pools.js';
 import type { StageData } from './protocol.js';
+import type { Backlog } from './queue-ahead.js';
+import { slowAfter } from './speculation.js';
+import type { Attempt, Success, TaskSet, TaskState } from './task-set.js';
 
-/** One attempt of a stage, as the DAGScheduler hands it over. */
-export interface TaskSet {
-  data: StageData;
-  partitions: number[];
-  /** For messages. */
-  name: string;
-  inputsOf(partition: number): Pick<Task, 'splits' | 'cachedAt'>;
-  /** Once for each partition. */
-  succeeded(partition: number, taskId: number, outcome: TaskOutcome & { kind: 'success' }): void;
-  finished(): void;
-  fetchFailed(failure: FetchFailure): void;
-  aborted(error: Error): void;
-}
+/** The weight of the latest task in the estimate of how long the next ones run. */
+const LATEST_WEIGHT = 0.25;
 
-/** Decides which partition of a TaskSet runs next, and when a task has failed too often. */
-export class TaskSetManager {
+/** Decides which partition of a TaskSet runs next and where, and when a task has failed too often. */
+export class TaskSetManager implements Schedulable {
+  readonly attempts = new Set<Attempt>();
   /** A cancelled set launches nothing, and its tasks' ends are ignored. */
   cancelled = false;
-  running = 0;
-  /** The next to run is last. */
-  private readonly pending: number[];
-  private readonly attempts = new Map<number, number>();
-  private readonly failures = new Map<number, number>();
+  private readonly pending = new PendingTasks();
+  /** Attempts that deserve a second copy. */
+  private slow: Attempt[] = [];
+  private readonly durations: number[] = [];
   private unfinished: number;
+  private runTime?: number;
+  private hasFailures = false;
+  /** When a slot was first left idle so that tasks could go to their cached blocks. */
+  private delayingSince?: number;
 
   constructor(
     private readonly set: TaskSet,
-    private readonly maxFailures: number,
+    readonly pool: string | undefined,
+    private readonly settings: Settings,
+    private readonly exclusion: StageExclusion,
   ) {
-    this.pending = set.partitions.toReversed();
     this.unfinished = set.partitions.length;
+    for (const partition of set.partitions.toReversed()) {
+      this.enqueue({ partition, attempts: 0, failures: 0, copies: 0, speculated: false, done: false });
+    }
   }
 
   get data(): StageData {
     return this.set.data;
   }
 
-  nextTask(taskId: number): Task | undefined {
-    const partition = this.cancelled ? undefined : this.pending.pop();
-    if (partition === undefined) return undefined;
-    const attempt = this.attempts.get(partition) ?? 0;
-    this.attempts.set(partition, attempt + 1);
-    return { taskId, taskSetId: this.data.plan.taskSetId, partition, attempt, ...this.set.inputsOf(partition) };
+  get jobId(): number {
+    return this.set.jobId;
   }
 
-  taskEnded(partition: number, taskId: number, outcome: TaskOutcome): void {
-    if (this.cancelled) return;
+  get running(): number {
+    return this.attempts.size;
+  }
+
+  /** Tasks that could use a slot. */
+  get waiting(): number {
+    return this.pending.size + this.slow.length;
+  }
+
+  /** Absent while tasks must not queue: after a failure, the driver has to know exactly what each slot runs. */
+  get backlog(): Backlog | undefined {
+    if (this.runTime === undefined || this.hasFailures) return undefined;
+    return { runTime: this.runTime, pending: this.pending.size };
+  }
+
+  /** A task whose input is cached on the executor, or on none. */
+  takeLocal(executorId: string): TaskState | undefined {
+    if (this.pending.size === 0 || !this.exclusion.allowsExecutor(executorId)) return undefined;
+    return this.pending.takeFor(executorId, this.fitting(executorId));
+  }
+
+  /** A task that gives up on the executor with its cached input, or else a second copy of a slow one. */
+  takeOther(executorId: string, now: number): TaskState | undefined {
+    if (!this.exclusion.allowsExecutor(executorId)) return undefined;
+    const fits = this.fitting(executorId);
+    if (this.pending.size > 0) {
+      const waitedEnough = now - (this.delayingSince ??= now) >= this.settings['spark.locality.wait'];
+      return this.pending.takeFrom((holder) => waitedEnough || !this.exclusion.allowsExecutor(holder), fits);
+    }
+    const index = this.slow.findIndex(({ info, state }) => info.executorId !== executorId && fits(state));
+    if (index === -1) return undefined;
+    const [{ state }] = this.slow.splice(index, 1);
+    state.speculated = true;
+    return state;
+  }
+
+  launch(state: TaskState, taskId: number, executorId: string): { attempt: Attempt; task: Task } {
+    const { taskSetId, stageId, attempt: stageAttempt } = this.data.plan;
+    const { partition } = state;
+    const { splits, cachedAt } = this.set.inputsOf(partition);
+    const info: TaskInfo = {
+      taskId,
+      stageId,
+      stageAttempt,
+      partition,
+      attempt: state.attempts++,
+      executorId,
+      speculative: state.copies++ > 0,
+      locality: nearestHolder(cachedAt) === executorId ? 'PROCESS_LOCAL' : 'ANY',
+    };
+    const attempt: Attempt = { info, state, manager: this, startedAt: undefined };
+    this.attempts.add(attempt);
+    return { attempt, task: { taskId, taskSetId, partition, attempt: info.attempt, splits, cachedAt } };
+  }
+
+  taskEnded(attempt: Attempt, outcome: TaskOutcome, metrics: TaskMetrics, now: number): void {
+    const { state } = attempt;
+    this.attempts.delete(attempt);
+    state.copies--;
+    if (this.slow.length > 0) this.slow = this.slow.filter((other) => other !== attempt);
+    if (this.cancelled || state.done) return;
     switch (outcome.kind) {
       case 'success':
-        this.set.succeeded(partition, taskId, outcome);
-        if (--this.unfinished === 0) this.set.finished();
-        return;
+        return this.succeeded(attempt, outcome, metrics, now);
       case 'fetchFailed':
         return this.set.fetchFailed(outcome);
       case 'error':
-        return this.failed(partition, outcome.error, outcome.final);
+        return this.failed(attempt, outcome.error, outcome.final);
       case 'killed':
-        return void this.pending.push(partition);
+        if (outcome.unstarted && state.copies === 0) state.attempts--;
+        return this.enqueue(state);
     }
   }
 
-  private failed(partition: number, report: ErrorReport, final = false): void {
-    const failures = (this.failures.get(partition) ?? 0) + 1;
-    this.failures.set(partition, failures);
-    if (!final && failures < this.maxFailures) return void this.pending.push(partition);
+  findSlowTasks(now: number): void {
+    if (this.set.neverSpeculate) return;
+    const limit = slowAfter(this.durations, this.set.partitions.length, this.settings);
+    const isSlow = ({ state, startedAt = now }: Attempt) => !state.speculated && now - startedAt > limit;
+    this.slow = [...this.attempts].filter(isSlow);
+  }
+
+  private succeeded(attempt: Attempt, outcome: Success, { runTime }: TaskMetrics, now: number): void {
+    const { state, info, startedAt = now } = attempt;
+    state.done = true;
+    if (this.settings['spark.speculation']) this.durations.push(now - startedAt);
+    if (runTime !== undefined) this.runTime = runTime * LATEST_WEIGHT + (this.runTime ?? runTime) * (1 - LATEST_WEIGHT);
+    this.set.succeeded(state.partition, info.taskId, outcome);
+    if (--this.unfinished > 0) return;
+    this.exclusion.stageSucceeded(now);
+    this.set.finished();
+  }
+
+  private failed({ state, info }: Attempt, report: ErrorReport, final = false): void {
+    const failures = ++state.failures;
+    this.hasFailures = true;
+    this.exclusion.taskFailed(info.executorId, state.partition);
+    if (!final && failures < this.settings['spark.task.maxFailures']) return this.enqueue(state);
     const times = failures === 1 ? '' : ` ${failures} times`;
-    const message = `Task ${partition} of ${this.set.name} failed${times}: ${report.message}`;
+    const message = `Task ${state.partition} of ${this.set.name} failed${times}: ${report.message}`;
     const code = report.name === 'BrazierError' ? report.code! : 'TASK_FAILED';
     this.set.aborted(new BrazierError(code, message, { cause: errorOf(report) }));
   }
+
+  private enqueue(state: TaskState): void {
+    if (state.copies > 0) return;
+    // A task that has failed may have to avoid the very executor that holds its input.
+    const prefersCache = this.set.readsCache && state.failures === 0;
+    this.pending.add(state, prefersCache ? nearestHolder(this.set.inputsOf(state.partition).cachedAt) : undefined);
+  }
+
+  private fitting(executorId: string): (state: TaskState) => boolean {
+    return (state) => state.failures === 0 || this.exclusion.allowsTask(executorId, state.partition);
+  }
+}
+
+function nearestHolder(cachedAt: Task['cachedAt']): string | undefined {
+  return cachedAt && Object.values(cachedAt)[0].executorId;
 }

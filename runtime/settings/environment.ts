@@ -15,6 +15,8 @@ export const ENV = {
   driverUrl: 'BRAZIER_DRIVER_URL',
   executorId: 'BRAZIER_EXECUTOR_ID',
   executorCores: 'BRAZIER_EXECUTOR_CORES',
+  /** An executor's own folder for spills and blocks. It outranks `spark.local.dir`. */
+  localDir: 'BRAZIER_LOCAL_DIR',
   /** In pods, the path of the program's main file or archive. */
   program: 'BRAZIER_PROGRAM',
   /** In a run of a schedule, the time for which it was due. The program reads it. */

@@ -38,7 +38,7 @@ export const schedulingSettings = {
   'spark.dynamicAllocation.minExecutors': count(0, 'The fewest executors to keep.'),
   'spark.dynamicAllocation.maxExecutors': positiveCount(
     undefined,
-    'The most executors to ask for. Unset, it is E on `local-cluster[E,C,MB]`, and on Kubernetes there is no limit.',
+    'The most executors to ask for. Unset, it is E on `local-cluster[E,C,MB]`.',
   ),
   'spark.dynamicAllocation.initialExecutors': count(undefined, 'Executors to start with. Unset, it is the minimum.'),
   'spark.dynamicAllocation.executorIdleTimeout': duration('60s', 'Idle time after which an executor is released.'),
