@@ -1,4 +1,4 @@
-import type { Settings } from 'node:http2';
+import type { Settings } from '../settings/settings.js';
 import { allocate, firstAllocation, limitsOf, type Allocation, type Limits } from '../scheduler/allocation.js';
 import type { ExecutorSource } from './executor-source.js';
 import type { Master } from './master.js';

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { LinkServer } from '../rpc/link-server.js';
 import type { Link } from '../rpc/link.js';
 import { EXECUTOR_PATH } from '../rpc/messages.js';
-import { DriverReport, OPERATOR_PATH } from '../rpc/operator-messages.js';
+import { type DriverReport, OPERATOR_PATH } from '../rpc/operator-messages.js';
 import { DRIVER_PORT, ENV } from '../settings/environment.js';
 import type { ExecutorSource, SourceHost } from './executor-source.js';
 

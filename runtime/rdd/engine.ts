@@ -1,5 +1,5 @@
 import type { CallSite } from '../closure/call-site.js';
-import type { Checkpoints } from '../context/checkpoints/checkpoints.js';
+import { Checkpoints } from '../context/checkpoints/checkpoints.js';
 import type { Driver } from '../context/driver.js';
 import { JobScopes, type JobScope } from '../context/job-scopes.js';
 import type { SparkContext } from '../context/spark-context.js';
