@@ -8,6 +8,34 @@ export interface Captured<T = unknown> {
   site: CallSite;
   /** What travels in the place of each handle. It holds ids of this run, and so is kept out of the bytes. */
   standIns?: Captured[];
+  /** Where its functions and libraries are. That differs between runs, and so is kept out of the bytes. */
+  origins?: Origin[];
   /** Never set: it only carries the type. */
   type?: T;
+}
+
+export interface Origin {
+  file: string;
+  line: number;
+  /** Set for a class. */
+  identity?: ClassIdentity;
+}
+
+export interface ClassIdentity {
+  /** A hash of the class's name, source and captures. */
+  id: string;
+  /** The first id that the class had. Its captures may have changed since, and `instanceof` must hold all the same. */
+  family: string;
+}
+
+/** How an object that is not plain data is written. Stored data holds these numbers: add to the end only. */
+export enum Kind {
+  OwnName,
+  StandIn,
+  Library,
+  Function,
+  Bound,
+  Prototype,
+  Instance,
+  Require,
 }

@@ -1,35 +1,115 @@
-import { compileFunction } from 'node:vm';
-import { decodeValue, type Extension } from '../values/codec.js';
+// Reads what `writer.ts` wrote.
+import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { decodeValue, type Decoder, type Extension } from '../values/codec.js';
 import { ownValueOf, type OwnName } from './by-name.js';
-import type { Captured } from './captured.js';
+import { Kind, type Captured, type Origin } from './captured.js';
+import { adoptCopy, knownClass, type Class } from './classes.js';
+import { Deferral } from './deferral.js';
+import { instantiate } from './factories.js';
 import type { StandIn } from './handle.js';
+import { blankInstance, readState } from './instances.js';
+import { resolveReference, type LibraryName } from './libraries.js';
+import { readProperties } from './properties.js';
+import { markRevived } from './revived.js';
 
-type Factory = (...variables: unknown[]) => unknown;
+type Remember = <T>(value: T) => T;
 
-const factories = new Map<string, Factory>();
+/** Makes a fresh copy of a captured value. Its classes are made once in a thread. */
+export function revive<T>(captured: Captured<T>): T {
+  return decodeValue(captured.bytes, new Reader(captured) as Pick<Extension, 'read'> as Extension) as T;
+}
 
-/** Makes a fresh copy of a captured value. */
-export function revive<T>({ bytes, site, standIns }: Captured<T>): T {
-  const functions: Pick<Extension, 'read'> = {
-    read(decoder) {
-      const reference = decoder.value() as OwnName | number | undefined;
-      if (typeof reference === 'object') return ownValueOf(reference);
-      if (reference !== undefined) {
-        const standIn = revive(standIns![reference]) as StandIn;
+class Reader {
+  private readonly deferral = new Deferral();
+
+  constructor(private readonly captured: Captured) {}
+
+  read(decoder: Decoder, remember: Remember): unknown {
+    const { input } = decoder;
+    switch (input.u8() as Kind) {
+      case Kind.OwnName:
+        return ownValueOf(decoder.value() as OwnName);
+      case Kind.StandIn: {
+        const standIn = revive(this.captured.standIns![input.u32()]) as StandIn;
         return standIn.revive(standIn.state);
       }
-      const source = decoder.input.string();
-      const variables = decoder.properties({});
-      const names = Object.keys(variables);
-      const key = `${site.file}:${site.line} ${names.join()} ${source}`;
-      let factory = factories.get(key);
-      if (!factory) {
-        const options = { filename: site.file, lineOffset: site.line - 1 };
-        factory = compileFunction(`'use strict'; return ${source}`, names, options) as Factory;
-        factories.set(key, factory);
+      case Kind.Library:
+        return resolveReference({ file: this.origin(decoder).file, name: JSON.parse(input.string()) as LibraryName });
+      case Kind.Bound:
+        return this.bound(decoder, remember);
+      case Kind.Prototype: {
+        const prototype = remember(this.deferral.holding(() => decoder.value() as Class).prototype);
+        this.deferral.later(() => {});
+        return prototype;
       }
-      return factory(...Object.values(variables));
-    },
-  };
-  return decodeValue(bytes, functions as Extension) as T;
+      case Kind.Instance:
+        return this.instance(decoder, remember);
+      default:
+        return this.byValue(decoder, remember);
+    }
+  }
+
+  private origin({ input }: Decoder): Origin {
+    return this.captured.origins![input.u32()];
+  }
+
+  // `bind` would need its object now, and that object often holds the bound function.
+  private bound(decoder: Decoder, remember: Remember): unknown {
+    const parts: unknown[] = [];
+    const f = remember((...args: unknown[]): unknown => {
+      const [target, self, ...first] = parts;
+      return Reflect.apply(target as () => unknown, self, [...first, ...args]);
+    });
+    this.deferral.later(() => parts.push(...(decoder.value() as unknown[])));
+    return f;
+  }
+
+  private instance(decoder: Decoder, remember: Remember): object {
+    const base = decoder.input.u8();
+    const prototype = this.deferral.holding(() => decoder.value() as object | null | undefined);
+    const instance = remember(blankInstance(base, prototype === undefined ? Object.prototype : prototype));
+    this.deferral.later(() => readState(instance, base, decoder));
+    return instance;
+  }
+
+  private byValue(decoder: Decoder, remember: Remember): object {
+    const origin = this.origin(decoder);
+    const expression = decoder.input.string();
+    const name = decoder.value() as string;
+    const early = decoder.value() as string[];
+    const late = decoder.value() as string[];
+    const readVariable = () =>
+      (decoder.input.u8() as Kind) === Kind.Require ? createRequire(resolve(origin.file)) : decoder.value();
+
+    const earlyValues = this.deferral.holding(() => early.map(readVariable));
+    const [f, setLate] = instantiate({ expression, early, late, origin }, earlyValues);
+    if (Object.getOwnPropertyDescriptor(f, 'name')?.writable === false && f.name !== name) {
+      Object.defineProperty(f, 'name', { value: name });
+    }
+    // A class that is known already is read all the same, into a copy that nothing keeps.
+    const known = origin.identity && knownClass(origin.identity);
+    if (origin.identity && !known) adoptCopy(f, origin.identity);
+    remember(known ?? f);
+    this.deferral.later(() => {
+      const lateValues = late.map(readVariable);
+      setLate(lateValues);
+      const values = [...earlyValues, ...lateValues];
+      markRevived(f, { origin, variables: Object.fromEntries([...early, ...late].map((key, i) => [key, values[i]])) });
+      readAdditions(f, decoder);
+    });
+    return known ?? f;
+  }
+}
+
+function readAdditions(f: Class, decoder: Decoder): void {
+  readProperties(f, decoder);
+  const hasOriginalPrototype = decoder.value();
+  const other = decoder.value() as object | undefined;
+  if (hasOriginalPrototype) {
+    if (other !== undefined) Object.setPrototypeOf(f.prototype, other);
+    readProperties(f.prototype, decoder);
+  } else if (other !== undefined) {
+    f.prototype = other;
+  }
 }

@@ -1,6 +1,7 @@
 // The program of a slot's thread: it runs one task at a time.
 import { getHeapStatistics } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
+import '../closure/records.js';
 import { messageOf } from '../errors.js';
 import type { StagePlan, Task } from '../plan/stage.js';
 import { BlockingClient, Signal } from '../rpc/blocking-client.js';

@@ -1,10 +1,13 @@
 // The general encoding of one value. It keeps cycles and shared references within that value.
 import { ByteReader, ByteWriter } from './bytes.js';
 import { Group } from './group.js';
+import { platformTypeOf, rebuildPlatformValue } from './platform.js';
 import { propertyStep, Unsendable } from './unsendable.js';
 
 /** Encodes what is not plain data: functions and instances of classes. */
 export interface Extension {
+  /** Takes an object that looks like plain data, and is more. */
+  claims?(value: object): boolean;
   /** Throws Unsendable for what it cannot write. */
   write(value: object, encoder: Encoder): void;
   /** Must call `remember` before it reads any value that may refer back to the new one. */
@@ -29,6 +32,8 @@ enum Tag {
   Set,
   Buffer,
   Extension,
+  Platform,
+  Dictionary,
 }
 
 const MAX_DEPTH = 1000;
@@ -101,7 +106,12 @@ export class Encoder {
 
   private object(value: object): void {
     const { out } = this;
-    switch (Object.getPrototypeOf(value)) {
+    if (this.extension?.claims?.(value)) return this.extended(value);
+    const prototype = Object.getPrototypeOf(value) as object;
+    switch (prototype) {
+      case null:
+        out.u8(Tag.Dictionary);
+        return this.properties(value);
       case Array.prototype:
         return this.array(value as unknown[]);
       case Object.prototype:
@@ -119,16 +129,25 @@ export class Encoder {
         return out.bytes(value as Buffer);
     }
     if (value instanceof Group) return this.array([...value]);
+    const type = platformTypeOf(prototype);
+    if (!type) return this.extended(value);
+    out.u8(Tag.Platform);
+    out.string(type.name);
+    this.value(type.takeApart(value as never));
+  }
+
+  private extended(value: object): void {
     if (!this.extension) throw new Unsendable(`a ${value.constructor?.name}`);
-    out.u8(Tag.Extension);
+    this.out.u8(Tag.Extension);
     this.extension.write(value, this);
   }
 
   private array(items: unknown[]): void {
-    if (!items.every((item) => typeof item === 'number')) return this.items(Tag.Array, items);
+    // Unlike `every`, `findIndex` visits holes.
+    if (items.findIndex((item) => typeof item !== 'number') >= 0) return this.items(Tag.Array, items);
     this.out.u8(Tag.Numbers);
     this.out.u32(items.length);
-    for (const item of items) this.out.f64(item);
+    for (const item of items) this.out.f64(item as number);
   }
 
   private items(tag: Tag, items: unknown[]): void {
@@ -185,7 +204,11 @@ export class Decoder {
       case Tag.Buffer:
         return this.remember(Buffer.from(input.bytes()));
       case Tag.Extension:
-        return this.extended();
+        return this.built((remember) => this.extension!.read(this, remember));
+      case Tag.Platform:
+        return this.built(() => rebuildPlatformValue(input.string(), this.value() as unknown[]));
+      case Tag.Dictionary:
+        return this.properties(this.remember(Object.create(null) as object));
     }
   }
 
@@ -201,10 +224,10 @@ export class Decoder {
     return target;
   }
 
-  private extended(): unknown {
+  private built(build: (remember: <T>(value: T) => T) => unknown): unknown {
     const index = this.seen.push(undefined) - 1;
     const remember = <T>(value: T) => (this.seen[index] = value);
-    return remember(this.extension!.read(this, remember));
+    return remember(build(remember));
   }
 
   private fill<T>(container: T, itemsPerEntry: number, readEntry: (container: T) => void): T {

@@ -1,0 +1,42 @@
+// A function is made again by a compiled factory that has its variables as parameters: `with` or a Proxy would cost
+// a hundred times as much for each use.
+import { resolve } from 'node:path';
+import { compileFunction, constants } from 'node:vm';
+import type { Origin } from './captured.js';
+import type { Class } from './classes.js';
+
+interface Definition {
+  expression: string;
+  /** The variables that evaluating the expression needs. */
+  early: string[];
+  /** Those that are set afterwards, since they may refer to the function. */
+  late: string[];
+  origin: Origin;
+}
+
+type Made = [f: Class, setLate: (values: unknown[]) => void];
+type Factory = (...early: unknown[]) => Made;
+
+const MAX_CACHED = 10_000;
+const factories = new Map<string, Factory>();
+
+export function instantiate(definition: Definition, earlyValues: unknown[]): Made {
+  const { expression, early, late, origin } = definition;
+  const key = `${origin.file}:${origin.line} ${early.join()} ${late.join()} ${expression}`;
+  if (factories.size > MAX_CACHED) factories.clear();
+  if (!factories.has(key)) factories.set(key, compile(definition));
+  const [made, setLate] = factories.get(key)!(...earlyValues);
+  if (typeof made === 'function') return [made, setLate];
+  const { value, get, set } = Object.getOwnPropertyDescriptor(made, Reflect.ownKeys(made)[0])!;
+  return [(value ?? get ?? set) as Class, setLate];
+}
+
+function compile({ expression, early, late, origin }: Definition): Factory {
+  const setLate = `(__values__) => { [${late.join()}] = __values__; }`;
+  const imports = /\bimport\s*\(/.test(expression);
+  return compileFunction(`'use strict'; return [${expression}, ${setLate}];`, [...early, ...late], {
+    filename: imports ? resolve(origin.file) : origin.file,
+    lineOffset: origin.line - 1,
+    importModuleDynamically: imports ? constants.USE_MAIN_CONTEXT_DEFAULT_LOADER : undefined,
+  }) as Factory;
+}
