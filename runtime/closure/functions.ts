@@ -1,5 +1,5 @@
 // What a function that travels by value consists of, beside its source.
-import { findSourceMap } from 'node:module';
+import { findSourceMap, type SourceMapping } from 'node:module';
 import { types } from 'node:util';
 import { Unsendable } from '../values/unsendable.js';
 import type { Origin } from './captured.js';
@@ -21,10 +21,9 @@ export function originOf(f: object): Origin {
   const revived = revivedAs(f);
   if (revived) return revived.origin;
   const { script, line, column } = internalsOf(f).location!;
-  const mapped = script.url ? findSourceMap(script.url)?.findEntry(line, column) : undefined;
-  if (mapped && 'originalSource' in mapped) {
-    return { file: pathOf(mapped.originalSource), line: mapped.originalLine + 1 };
-  }
+  const { originalSource, originalLine = 0 }: Partial<SourceMapping> =
+    findSourceMap(script.url)?.findEntry(line, column) ?? {};
+  if (originalSource) return { file: pathOf(originalSource), line: originalLine + 1 };
   return { file: pathOf(script.url), line: line + 1 };
 }
 

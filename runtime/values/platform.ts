@@ -4,7 +4,7 @@ interface PlatformType {
   name: string;
   prototype: object;
   takeApart(value: never): unknown[];
-  rebuild(...parts: never[]): object;
+  rebuild(...parts: unknown[]): object;
 }
 
 const TYPED_ARRAYS = [
@@ -27,7 +27,7 @@ function describe<T extends object, Parts extends unknown[]>(
   takeApart: (value: T) => Parts,
   rebuild: (...parts: Parts) => object,
 ): PlatformType {
-  return { name, prototype, takeApart, rebuild };
+  return { name, prototype, takeApart, rebuild: rebuild as (...parts: unknown[]) => object };
 }
 
 const bytesOf = (view: ArrayBufferView): [Buffer] => [Buffer.from(view.buffer, view.byteOffset, view.byteLength)];
@@ -45,7 +45,7 @@ const TYPES = [
   describe(ArrayBuffer, (buffer) => bytesOf(new Uint8Array(buffer)), bufferOf),
   describe(
     TextEncoder,
-    () => [],
+    (): [] => [],
     () => new TextEncoder(),
   ),
   ...TYPED_ARRAYS.map((type) => {
@@ -62,5 +62,5 @@ export function platformTypeOf(prototype: object): PlatformType | undefined {
 }
 
 export function rebuildPlatformValue(name: string, parts: unknown[]): object {
-  return byName.get(name)!.rebuild(...(parts as never[]));
+  return byName.get(name)!.rebuild(...parts);
 }
