@@ -1,0 +1,140 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { join } from 'node:path';
+import lodash from 'lodash';
+import pg from 'pg';
+import { afterAll, describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
+import { startContext } from '../files/support.js';
+import { BRAZIER, folderOf, linesOf, ROOT, start } from '../support/command.js';
+import { cases } from './fixtures/cases.mjs';
+
+const sc = await startContext();
+afterAll(() => sc.stop());
+const five = sc.parallelize([5]);
+
+describe('a task gets what the driver gets', () => {
+  test.each(Object.keys(cases))('under vitest: %s', async (name) => {
+    const f = cases[name]();
+    expect(await five.map(f).first()).toEqual(f(5));
+  });
+
+  test.each([
+    ['node', []],
+    ['tsx', ['--import', 'tsx']],
+    ['brazier run', [BRAZIER, 'run']],
+  ])('under %s', async (_runner, args) => {
+    const { ended } = start(process.execPath, [...args, 'test/closures/fixtures/run-cases.mjs']);
+    expect(await linesOf(ended)).toEqual(Object.keys(cases));
+  });
+
+  test.each([[[]], [['--import', join(ROOT, 'node_modules/tsx/dist/loader.mjs')]]])(
+    'from a linked package, a native addon and `require`, with %j',
+    async (args) => {
+      const folder = folderOf({
+        'shared/package.json': '{"name": "shared", "version": "1.0.0"}',
+        'shared/index.js': 'let calls = 0; exports.next = () => ++calls; exports.adder = (a) => (b) => a + b;',
+        'app/package.json': '{"name": "app"}',
+        'app/main.cjs': `
+          const { SparkContext } = require('brazier');
+          const { next, adder } = require('shared');
+          const duckdb = require('@duckdb/node-bindings');
+          const addTwo = adder(2);
+          SparkContext.create({ master: 'local[1]', conf: { 'spark.ui.enabled': false } }).then(async (sc) => {
+            const f = (n) => [next(), addTwo(n), duckdb.vector_size(), require('node:path').sep];
+            console.log((await sc.parallelize([5], 1).map(f).first()).join());
+          });`,
+      });
+      const modules = join(folder, 'app/node_modules');
+      mkdirSync(modules);
+      symlinkSync(join(folder, 'shared'), join(modules, 'shared'));
+      symlinkSync(ROOT, join(modules, 'brazier'));
+      symlinkSync(join(ROOT, 'node_modules/@duckdb'), join(modules, '@duckdb'));
+      const { ended } = start(process.execPath, [...args, 'main.cjs'], { cwd: join(folder, 'app') });
+      expect(await linesOf(ended)).toEqual(['1,7,2048,/']);
+    },
+  );
+});
+
+test('a function keeps the values that it saw at the transformation', async () => {
+  const settings = { factor: 2 };
+  const doubled = five.map((n) => n * settings.factor);
+  settings.factor = 100;
+  expect(await doubled.collect()).toEqual([10]);
+});
+
+describe('instances as records', () => {
+  let unit = 'm';
+  class Length {
+    constructor(amount) {
+      this.amount = amount;
+    }
+    toString() {
+      return `${this.amount} ${unit}`;
+    }
+  }
+
+  test('keep their class through a shuffle and back to the driver', async () => {
+    const lengths = sc.parallelize([1, 2, 3], 3).map((n) => new Length(n));
+    const kept = lengths.repartition(2).filter((length) => length instanceof Length);
+    const collected = await kept.sortBy((length) => length.amount).collect();
+    expect(collected).toStrictEqual([1, 2, 3].map((n) => new Length(n)));
+  });
+
+  test('are still instances after what the class captures has changed', async () => {
+    const cached = sc.parallelize([new Length(1)], 1).cache();
+    expect(await cached.map(String).collect()).toEqual(['1 m']);
+    unit = 'ft';
+    expect(await cached.map((old) => [old instanceof Length, `${new Length(2)}`]).first()).toEqual([true, '2 ft']);
+  });
+
+  test('cannot be functions', async () => {
+    const records = five.map((n) => ({ get: () => n }));
+    await expect(records.collect()).rejects.toThrow(/\.get is a function/);
+  });
+});
+
+describe('what cannot travel is refused at the line, with its path and the way out', () => {
+  const db = { pool: { socket: new Socket() } };
+  const schema = z.object({ id: z.number() });
+  const client = new pg.Client();
+  const mock = vi.fn();
+  const memoized = lodash.memoize((n) => n);
+  const pending = Promise.resolve(1);
+  const helper = () => db;
+  let total = 0;
+
+  class Account {
+    #balance = 1;
+    limit = 2;
+    balance() {
+      return this.#balance;
+    }
+    overLimit() {
+      return (n) => n > this.limit;
+    }
+  }
+  const account = new Account();
+
+  test.each([
+    [() => db.pool, /uses db\.pool\.socket, a Socket, .*executorLocal/],
+    [() => helper(), /uses helper → db\.pool\.socket, a Socket/],
+    [() => account.balance(), /uses account, an Account with private #members/],
+    [account.overLimit(), /is an arrow function that uses `this`.*into a local/],
+    [(n) => schema.parse(n), /uses schema, .*zod.*executorLocal/],
+    [() => client.query(''), /uses client, a Client.*executorLocal/],
+    [(n) => mock(n), /uses mock, a mock/],
+    [(n) => memoized(n), /uses memoized, a function that lodash made/],
+    [() => pending, /uses pending, a Promise.*Await it/],
+    [(n) => (total += n), /assigns to the outer variable `total`.*accumulator/],
+    [() => five.count(), /uses five, an RDD.*join the two/],
+    [() => sc.parallelize([]), /uses sc, a SparkContext/],
+  ])('%s', (f, message) => {
+    expect(() => five.map(f)).toThrow(/^\[NOT_SERIALIZABLE\] The function at \S*closures\.test\.ts:\d+ /);
+    expect(() => five.map(f)).toThrow(message);
+  });
+
+  test('through an operator that wraps the function', () => {
+    expect(() => five.keyBy(() => db)).toThrow(/\d uses db\.pool\.socket/);
+  });
+});
