@@ -67,10 +67,13 @@ class Reader {
 
   private instance(decoder: Decoder, remember: Remember): object {
     const base = decoder.input.u8();
+    const staticName = decoder.value() as string | undefined;
     const prototype = this.deferral.holding(() => decoder.value() as object | null | undefined);
-    const instance = remember(blankInstance(base, prototype === undefined ? Object.prototype : prototype));
+    const instance = blankInstance(base, prototype === undefined ? Object.prototype : prototype);
+    const constant: unknown = staticName && Object.getOwnPropertyDescriptor(instance.constructor, staticName)?.value;
+    const result = remember(constant ?? instance);
     this.deferral.later(() => readState(instance, base, decoder));
-    return instance;
+    return result;
   }
 
   private byValue(decoder: Decoder, remember: Remember): object {

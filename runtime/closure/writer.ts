@@ -53,6 +53,7 @@ class Writer {
 
   claims(value: object): boolean {
     if (typeof value === 'function' || types.isProxy(value)) return true;
+    if (Object.hasOwn(value, 'constructor') && classOf(value)) return true;
     const prototype: unknown = Object.getPrototypeOf(value);
     if (prototype !== Object.prototype && prototype !== null) return false;
     if (types.isModuleNamespaceObject(value)) return false;
@@ -188,6 +189,7 @@ class Writer {
     const isPlain = prototype === Object.prototype;
     encoder.out.u8(Kind.Instance);
     encoder.out.u8(base);
+    encoder.value(isPlain ? undefined : staticNameOf(value));
     try {
       this.deferral.holding(() => encoder.value(isPlain ? undefined : prototype));
       this.deferral.later(() => writeState(value, base, encoder, !ownNameOf(prototype?.constructor ?? Object)));
@@ -211,4 +213,10 @@ function ownerOfObject(value: object, prototype: object | null): Owner {
   const f = type ?? (members().find((member) => typeof member === 'function') as object | undefined);
   if (!f) return prototype === Object.prototype && !Object.hasOwn(value, Symbol.toStringTag) ? 'program' : 'platform';
   return revivedAs(f) || ownNameOf(f) || types.isProxy(f) ? 'program' : ownerOf(f);
+}
+
+/** A constant such as `Color.RED` must stay the very object that its class holds. */
+function staticNameOf(instance: object): string | undefined {
+  const type = instance.constructor as object | undefined;
+  return Object.keys(type ?? {}).find((key) => Object.getOwnPropertyDescriptor(type, key)!.value === instance);
 }

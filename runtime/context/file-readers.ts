@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { callSite } from '../closure/call-site.js';
 import { capture } from '../closure/capture.js';
+import { compileDateFormat } from '../io/csv/dates.js';
 import { encodingNamed } from '../io/input/encodings.js';
 import { planSplits } from '../io/input/splits.js';
 import {
@@ -67,6 +68,7 @@ export class FileReaders {
   csvFile(path: string, options?: number | CsvReadOptions): RDD<unknown> {
     const given = checked('csvFile', options, csvReadShape);
     const { columns, delimiter, header, skipRows, decimal, dateFormat, multiLine } = given;
+    if (dateFormat) compileDateFormat(dateFormat);
     const dialect = { columns: columns && { ...columns }, delimiter, header, skipRows, decimal, dateFormat, multiLine };
     return this.#scan('csvFile', path, given, { format: 'csv', encoding: encodingNamed(given.encoding), dialect });
   }

@@ -1,6 +1,7 @@
 import type { Column } from '../values/column.js';
 import type { FileTask } from './file-task.js';
-import type { FileRange, ScanPlan } from './plans.js';
+import { BadRecords } from './input/bad-records.js';
+import type { FileRange, ScanPlan, Skipping } from './plans.js';
 import { readLines } from './text/read-lines.js';
 import { readWholeFile, readWholeText } from './text/read-whole.js';
 
@@ -8,10 +9,12 @@ export type RangeReader = (range: FileRange) => Iterable<unknown[]>;
 
 /** Runs in a slot. It loads the format's code, and reads nothing until the result is iterated. */
 export async function scanPartition(scan: ScanPlan, split: unknown, task: FileTask): Promise<Iterable<Column>> {
-  return readRanges(await readerOf(scan, task), split as FileRange[], task);
+  const ranges = split as FileRange[];
+  return readRanges(await readerOf(scan, ranges, task), ranges, task);
 }
 
-async function readerOf(scan: ScanPlan, task: FileTask): Promise<RangeReader> {
+async function readerOf(scan: ScanPlan, [first]: FileRange[], task: FileTask): Promise<RangeReader> {
+  const badRecords = (skipping?: Skipping) => new BadRecords(skipping, `${first.path} ${first.start}`, task);
   switch (scan.format) {
     case 'text':
       return (range) => readLines(range, scan.encoding, task);
@@ -19,8 +22,21 @@ async function readerOf(scan: ScanPlan, task: FileTask): Promise<RangeReader> {
       return (range) => [[readWholeText(range, scan.encoding, task)]];
     case 'binary':
       return (range) => [[readWholeFile(range, task)]];
-    default:
-      throw new Error(`Executors cannot read ${scan.format}.`);
+    case 'object': {
+      const { readObjects } = await import('./object/read.js');
+      return (range) => readObjects(range, task);
+    }
+    case 'csv': {
+      const { readCsv } = await import('./csv/read.js');
+      const bad = badRecords(scan.skipping);
+      return (range) => readCsv(range, scan, bad, task);
+    }
+    case 'json':
+      return (await import('./json/read.js')).jsonReader(scan, badRecords(scan.skipping), task);
+    case 'parquet': {
+      const { readParquet } = await import('./parquet/read.js');
+      return (range) => readParquet(range, scan, task);
+    }
   }
 }
 

@@ -11,7 +11,7 @@ export interface PartitionWriter {
 
 /** Runs in a slot, and loads the format's code. */
 export async function openWriter(plan: WritePlan, task: FileTask): Promise<PartitionWriter> {
-  if (plan.format === 'parquetSchema') throw new Error('Executors cannot write Parquet.');
+  if (plan.format === 'parquetSchema') return (await import('./parquet/infer.js')).schemaFinder(plan.partitionBy);
   return new TaskFiles(plan, await encoderMaker(plan), task);
 }
 
@@ -21,7 +21,17 @@ async function encoderMaker(plan: FilesPlan): Promise<(out: Output) => Encoder> 
       const { textEncoder } = await import('./text/write.js');
       return (out) => textEncoder(out, plan.partitionBy.length > 0);
     }
-    default:
+    case 'csv': {
+      const { csvEncoder } = await import('./csv/write.js');
+      return (out) => csvEncoder(out, plan, plan.partitionBy);
+    }
+    case 'parquet': {
+      const { parquetEncoder } = await import('./parquet/write.js');
+      return (out) => parquetEncoder(out, plan);
+    }
+    case 'object':
+      return (await import('./object/write.js')).objectEncoder;
+    case 'json':
       return (await import('./json/write.js')).jsonEncoder;
   }
 }

@@ -130,7 +130,7 @@ describe('what cannot travel is refused at the line, with its path and the way o
     [() => five.count(), /uses five, an RDD.*join the two/],
     [() => sc.parallelize([]), /uses sc, a SparkContext/],
   ])('%s', (f, message) => {
-    expect(() => five.map(f)).toThrow(/^\[NOT_SERIALIZABLE\] The function at \S*closures\.test\.ts:\d+ /);
+    expect(() => five.map(f)).toThrow(/^The function at closures\.test\.ts:\d+ /);
     expect(() => five.map(f)).toThrow(message);
   });
 

@@ -18,7 +18,8 @@ writeFileSync(join(folder, 'cases.cjs'), `module.exports = [${bodies.join(',\n')
 const programs = createRequire(import.meta.url)(join(folder, 'cases.cjs'));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const sortedKeys = (value) => (value?.constructor === Object ? Object.entries(value).sort() : value);
+const sortedKeys = (value) =>
+  value?.constructor === Object ? Object.fromEntries(Object.entries(value).sort()) : value;
 const asText = (value) => JSON.stringify(value, (_key, part) => sortedKeys(part));
 const inAnyOrder = (items) => items.toSorted((a, b) => asText(a).localeCompare(asText(b)));
 

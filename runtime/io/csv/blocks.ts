@@ -1,0 +1,67 @@
+// The whole records of one range of a CSV file, many at a time. As with lines, a range has the records that begin
+// after its start and not after its end.
+import { lineEnd, wholeLines } from '../input/lines.js';
+import type { TextInput } from '../input/text-input.js';
+import type { Window } from '../input/window.js';
+import { effectOf, endsInside, recordEnd, wholeRecords } from './quotes.js';
+
+const FIRST_LOOK_BACK = 64 * 1024;
+
+/** `atData` stands at the file's first record. */
+export function* recordBlocks(input: TextInput, atData: Window, delimiter: number, multiLine: boolean) {
+  const { start, end } = input.range;
+  const dataStart = atData.position;
+  const goesOn = start === 0 || start < dataStart;
+  const window = goesOn ? atData : input.openAfter(start);
+  try {
+    if (!goesOn && multiLine && isInside(input, dataStart, window.position, delimiter)) leaveCell(window, delimiter);
+    const cut = multiLine ? wholeRecords(delimiter) : wholeLines;
+    while (window.position <= end) {
+      const offset = window.position;
+      let bytes = window.peek(cut);
+      if (bytes.length === 0) return;
+      if (end - offset < bytes.length) {
+        const afterLine = lineEnd(bytes, end - offset);
+        const isOpen = multiLine && endsInside(bytes.subarray(0, afterLine), delimiter);
+        bytes = bytes.subarray(0, isOpen ? recordEnd(bytes, afterLine, delimiter, true) : afterLine);
+      }
+      window.consume(bytes.length);
+      input.task.count('inputBytes', bytes.length);
+      yield { bytes, offset };
+    }
+  } finally {
+    window.close();
+  }
+}
+
+function leaveCell(window: Window, delimiter: number): void {
+  for (let inside = true; inside;) {
+    const lines = window.peek(wholeLines);
+    if (lines.length === 0) return;
+    const length = recordEnd(lines, 0, delimiter, true);
+    inside = endsInside(lines.subarray(0, length), delimiter, true);
+    window.consume(length);
+  }
+}
+
+/** Whether the line at `offset` goes on a quoted cell. It looks back only as far as it takes to be certain. */
+function isInside(input: TextInput, dataStart: number, offset: number, delimiter: number): boolean {
+  const limit = input.maxRecordBytes + FIRST_LOOK_BACK;
+  for (let back = FIRST_LOOK_BACK; ; back = back < limit ? Math.min(back * 64, limit) : back * 4) {
+    const fromStart = offset - back <= dataStart;
+    const window = fromStart ? input.open(dataStart, offset) : input.openAfter(offset - back, offset);
+    let [certain, inside, sawQuotes] = [fromStart, false, false];
+    while (window.position < offset) {
+      const lines = window.peek(wholeLines).subarray(0, offset - window.position);
+      if (lines.length === 0) break;
+      const { settles, flips, lastRun } = effectOf(lines, delimiter);
+      inside = settles ? flips : inside !== flips;
+      certain ||= settles;
+      sawQuotes ||= lastRun >= 0;
+      window.consume(lines.length);
+    }
+    window.close();
+    // A cell that opened before all this is too long, and fails the task that reads it.
+    if (certain || (!sawQuotes && back >= limit)) return inside;
+  }
+}
