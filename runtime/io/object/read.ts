@@ -37,7 +37,7 @@ export function* readObjects(range: FileRange, task: FileTask): Generator<unknow
       if (frames.length < length || crc32(frames) !== checksum) throw damaged();
       window.consume(length);
       task.count('inputBytes', BLOCK_HEADER_BYTES + length);
-      for (const batch of readFrames(frames)) yield recordsOf(batch);
+      for (const batch of readFrames([frames])) yield recordsOf(batch);
     }
   } finally {
     window.close();

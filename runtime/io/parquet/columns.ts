@@ -1,11 +1,9 @@
 // The values of one top-level column in one row group.
-import type { ColumnMetaData, PageHeader, SchemaTree } from 'hyparquet';
+import type { ColumnMetaData, SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { assembleNested } from 'hyparquet/src/assemble.js';
-import { readColumn, readPage } from 'hyparquet/src/column.js';
-import { Encodings, PageTypes } from 'hyparquet/src/constants.js';
+import { parquetHeader, readColumn, readPage } from 'hyparquet/src/column.js';
 import { convert } from 'hyparquet/src/convert.js';
-import { deserializeTCompactProtocol } from 'hyparquet/src/thrift.js';
 import { gunzipSync } from 'node:zlib';
 import { leafOf, type Leaf, type Parsers } from './leaves.js';
 
@@ -54,44 +52,11 @@ function open(root: SchemaTree, { meta, bytes }: Chunk, parsers: Parsers): [Read
 function* flatPages(reader: Reader, decoding: Decoding, { finish }: Leaf): Generator<Values> {
   let dictionary: ReturnType<typeof convert> | undefined;
   while (reader.offset < reader.view.byteLength - 1) {
-    const header = readPageHeader(reader);
+    const header = parquetHeader(reader);
     const { data = [] } = readPage(reader, header, decoding, dictionary, undefined, 0);
     if (header.type === 'DICTIONARY_PAGE') dictionary = convert(data, decoding);
     else yield finish ? Array.from(data as Values, (value) => finishAll(value, finish)) : data;
   }
-}
-
-/** The field numbers are those of parquet.thrift. */
-function readPageHeader(reader: Reader): PageHeader {
-  const {
-    field_1,
-    field_2,
-    field_3,
-    field_5: v1,
-    field_7: dictionary,
-    field_8: v2,
-  } = deserializeTCompactProtocol(reader);
-  return {
-    type: PageTypes[field_1],
-    uncompressed_page_size: field_2,
-    compressed_page_size: field_3,
-    dictionary_page_header: dictionary && { num_values: dictionary.field_1, encoding: Encodings[dictionary.field_2] },
-    data_page_header: v1 && {
-      num_values: v1.field_1,
-      encoding: Encodings[v1.field_2],
-      definition_level_encoding: Encodings[v1.field_3],
-      repetition_level_encoding: Encodings[v1.field_4],
-    },
-    data_page_header_v2: v2 && {
-      num_values: v2.field_1,
-      num_nulls: v2.field_2,
-      num_rows: v2.field_3,
-      encoding: Encodings[v2.field_4],
-      definition_levels_byte_length: v2.field_5,
-      repetition_levels_byte_length: v2.field_6,
-      is_compressed: v2.field_7 ?? true,
-    },
-  };
 }
 
 function finishAll(value: unknown, finish: NonNullable<Leaf['finish']>): unknown {

@@ -1,0 +1,126 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { afterAll, describe, expect, test } from 'vitest';
+import { contextForTest, filesIn, scratch, startContext, watchLog } from './support.js';
+
+const sc = await startContext();
+afterAll(() => sc.stop());
+const { write, tree, fresh } = scratch();
+const read = (content, options = {}, name = 'a.csv') => sc.csvFile(write(name, content), options).collect();
+
+const CLEAN = 'id,name,price\n1,Zoë,2.5\n2,"李, ""Li""\nWei",\n';
+const columns = { id: 'bigint', name: 'string', price: 'number' };
+const TYPED = [
+  { id: 1n, name: 'Zoë', price: 2.5 },
+  { id: 2n, name: '李, "Li"\nWei', price: null },
+];
+
+describe('reads like the clean file', () => {
+  const forms = {
+    'the clean file': CLEAN,
+    'a BOM': `\ufeff${CLEAN}`,
+    CRLF: 'id,name,price\r\n1,Zoë,2.5\r\n2,"李, ""Li""\nWei",\r\n',
+    'CR, and no last line end': 'id,name,price\r1,Zoë,"2.5"\r2,"李, ""Li""\nWei",',
+    semicolons: 'id;name;price\n1;Zoë;2.5\n2;"李, ""Li""\nWei";\n',
+    tabs: 'id\tname\tprice\n1\tZoë\t2.5\n2\t"李, ""Li""\nWei"\t\n',
+    "Excel's sep line": 'sep=|\nid|name|price\n1|Zoë|2.5\n2|"李, ""Li""\nWei"|\n',
+    'empty rows': '\n,,\nid,name,price\n\n1,Zoë,2.5\n,,\n2,"李, ""Li""\nWei",\n\n',
+    'another order': 'price,id,name\n2.5,1,Zoë\n,2,"李, ""Li""\nWei"\n',
+  };
+
+  test.each(Object.entries(forms))('%s', async (_name, content) => {
+    expect(await read(content, { columns })).toEqual(TYPED);
+    expect(await read(content)).toEqual([
+      { id: '1', name: 'Zoë', price: '2.5' },
+      { id: '2', name: '李, "Li"\nWei', price: '' },
+    ]);
+  });
+
+  test.each([
+    ['a header in another case', CLEAN.replace('id,name,price', ' ID ,Name,PRICE'), {}],
+    ['a title', `Sales, by name\n\n${CLEAN}`, {}],
+    ['no header', CLEAN.replace('id,name,price\n', ''), { header: false }],
+    ['decimal commas', CLEAN.replace('2.5', '"2,5"'), { decimal: ',' }],
+    ['UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), { encoding: 'utf-16le' }],
+  ])('with columns: %s', async (_name, content, options) => {
+    expect(await read(content, { columns, ...options })).toEqual(TYPED);
+  });
+
+  test('gzip', async () => expect(await read(gzipSync(CLEAN), { columns }, 'a.csv.gz')).toEqual(TYPED));
+});
+
+test.each([
+  ['number', '1.234,5', { decimal: ',' }, 1234.5],
+  ['number', '1,234.5', { decimal: '.' }, 1234.5],
+  ['number', '−1 234', { decimal: ',' }, -1234],
+  ['number', '1e3', {}, 1000],
+  ['bigint', '9007199254740993', {}, 9007199254740993n],
+  ['decimal', '-012.50', {}, '-12.5'],
+  ['decimal', '0.10000000000000000000001', {}, '0.10000000000000000000001'],
+  ['boolean', 'YES', {}, true],
+  ['date', '2031-04-03', {}, new Date('2031-04-03')],
+  ['date', '2031-04-03 10:00:00.5+02:00', {}, new Date('2031-04-03T08:00:00.500Z')],
+  ['date', '03/04/2031', { dateFormat: 'dd/MM/yyyy' }, new Date('2031-04-03')],
+  ['date', 'Apr 3, 31 12:05 AM', { dateFormat: 'MMM d, yy h:mm a' }, new Date('2031-04-03T00:05Z')],
+])('the %s %s with %j', async (type, cell, options, value) => {
+  expect(await read(`a,b\n"${cell}",x\n`, { columns: { a: type }, ...options })).toEqual([{ a: value }]);
+});
+
+test.each([
+  ['a,b\n03/04/2031,x', { columns: { a: 'date' } }, /a\.csv, line 2: In column a, "03\/04\/2031" .*dateFormat/],
+  ['a,b\n2031-02-30,x', { columns: { a: 'date' } }, /does not exist/],
+  ['a,b\n1,x\n"1,234",x', { columns: { a: 'number' } }, /line 3: In column a, "1,234" .*Set decimal/],
+  ['a;b\n1.234;x', { columns: { a: 'number' } }, /"1\.234" .*Set decimal/],
+  ['a;b\n1.5;x', { columns: { a: 'number' }, decimal: ',' }, /is no number with decimal ','/],
+  ['a,b\n0x10,x', { columns: { a: 'number' } }, /is no number/],
+  ['a,b\n9007199254740993,x', { columns: { a: 'number' } }, /more digits than a number holds.*'bigint'/],
+  ['a,b\n1.23E+17,x', { columns: { a: 'bigint' } }, /spreadsheet may have cut/],
+  ['a,b\n"x\ny",2\n1,2,3', {}, /line 4: The row has 3 cells, not 2/],
+  ['a,b,a\n1,2,3', {}, /line 1: Column 3 repeats the name "a"/],
+  ['a,b\n1,2', { columns: { c: 'string' } }, /no column c\. It has "a", "b"/],
+  ['Sales\na;b\n1;2', {}, /skipRows/],
+  ['Sales,,\na,b,c\n1,2,3', {}, /skipRows/],
+  ['a;b,c\n1;2,5', {}, /could be "," or ";"\. Set delimiter/],
+  ['a,b\n1,"open\n2,3', { onBadRecord: 'skip' }, /line 2: A quote is never closed/],
+  [Buffer.from('a,b\n1,Zoë', 'latin1'), {}, /line 2: .*not utf-8.*encoding/],
+  [Buffer.from('\ufeffa,b', 'utf16le'), {}, /is UTF-16\. Set encoding/],
+])('%j with %j is an error', async (content, options, message) => {
+  await expect(read(content, options)).rejects.toThrow(message);
+});
+
+test('bad records are skipped, counted and limited', async () => {
+  const log = watchLog();
+  const content = 'a,b\n1,x\nno,x\n2,"x"y\n3,x\n';
+  const options = { columns: { a: 'number' }, onBadRecord: 'skip' };
+  expect(await read(content, options)).toEqual([{ a: 1 }, { a: 3 }]);
+  expect(log()).toMatch(/2 bad records[^]*line 3/);
+  await expect(read(content, { ...options, maxBadRecords: 1 })).rejects.toThrow(/more than maxBadRecords \(1\)/);
+});
+
+test('a record past the limit is refused', async () => {
+  const limited = await contextForTest({ 'spark.files.maxRecordBytes': '1k' });
+  const rows = limited.csvFile(write('a.csv', `a,b\n1,"${'x\n'.repeat(5000)}"\n`));
+  await expect(rows.count()).rejects.toThrow(/line 2 is longer than spark\.files\.maxRecordBytes/);
+});
+
+test('key=value folders become columns, and no name is special', async () => {
+  const folder = tree({ 'year=2031/city=S%C3%A3o/a.csv': '__proto__,n\nx,1\n' });
+  const [row] = await sc.csvFile(folder).collect();
+  expect(Object.entries(row)).toEqual(Object.entries({ ['__proto__']: 'x', n: '1', year: '2031', city: 'São' }));
+  expect(await sc.csvFile(folder, { columns: { year: 'number', n: 'number' } }).collect()).toEqual([
+    { year: 2031, n: 1 },
+  ]);
+});
+
+test('written text stays text in a spreadsheet', async () => {
+  const written = async (options) => {
+    const out = fresh();
+    await sc
+      .parallelize([{ '=a': '=1+1', b: -2, c: '-2.5', d: '@x', e: new Date(0), f: [1, 2] }], 1)
+      .saveAsCsvFile(out, options);
+    return readFileSync(join(out, filesIn(out).at(-1)), 'utf8');
+  };
+  expect(await written({})).toBe(`'=a,b,c,d,e,f\n'=1+1,-2,-2.5,'@x,1970-01-01T00:00:00.000Z,"[1,2]"\n`);
+  expect(await written({ escapeFormulas: false, columns: ['=a'], header: false })).toBe('=1+1\n');
+});
