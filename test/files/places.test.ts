@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { TaskContext } from 'brazier';
 import { startRedis } from '../support/redis.js';
 import { startS3 } from '../support/s3.js';
-import { contextForTest, filesIn, scratch, startContext } from './support.js';
+import { contextForTest, filesIn, scratch, startContext, watchLog } from './support.js';
 
 const [s3, redis] = await Promise.all([startS3(), startRedis()]);
 const sc = await startContext({ ...s3.conf, 'spark.log.level': 'error' });
@@ -78,15 +78,18 @@ describe.each(Object.entries(places))('on %s', (_name, place) => {
       'spark.speculation.quantile': 0.25,
       'spark.speculation.multiplier': 1,
     };
-    const conf = { ...s3.conf, ...speculation, 'spark.redis.url': redis.url, 'spark.log.level': 'error' };
+    const conf = { ...s3.conf, ...speculation, 'spark.redis.url': redis.url };
     const cluster = await contextForTest(conf, 'local-cluster[2,1,512]');
     const out = place.fresh();
     const lines = cluster.range(0, 40_000, 1, 8).map((i) => {
-      const { partitionId, attemptNumber } = TaskContext.get();
-      if (attemptNumber === 0 && partitionId % 3 === 1 && i % 5000 === 4000) process.kill(process.pid, 'SIGKILL');
+      const task = TaskContext.get();
+      if (task.attemptNumber() === 0 && task.partitionId() % 3 === 1 && i % 5000 === 4000)
+        process.kill(process.pid, 'SIGKILL');
       return i;
     });
+    const log = watchLog();
     await lines.saveAsTextFile(out);
+    expect(log()).toMatch(/SIGKILL/);
     expect(await place.list(out)).toEqual(['_SUCCESS', ...range(8).map((i) => `part-0000${i}`)]);
     expect(await sc.textFile(out).map(Number).collect()).toEqual(range(40_000));
   });
