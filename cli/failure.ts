@@ -1,7 +1,9 @@
+import { existsSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
 import { OWN_CODE } from './own-package.js';
 
+const TERMINATION_LOG = '/dev/termination-log';
 const MAX_CAUSES = 8;
 const FRAME = /^\s+at /;
 const FOREIGN_PLACES = ['node:', OWN_CODE.href, fileURLToPath(OWN_CODE), '/node_modules/commander/'];
@@ -34,6 +36,10 @@ function isUsersFrame(frame: string): boolean {
 }
 
 export function exitWithFailure(thrown: unknown): never {
-  console.error(describeFailure(thrown));
+  const description = describeFailure(thrown);
+  console.error(description);
+  // Kubernetes keeps this with the pod, and the operator shows it in the application's status.
+  if (process.env.BRAZIER_PROGRAM && existsSync(TERMINATION_LOG))
+    writeFileSync(TERMINATION_LOG, description.slice(0, 1500));
   process.exit(1);
 }

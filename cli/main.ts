@@ -47,4 +47,9 @@ brazier.command('executor', { hidden: true }).action(async () => {
   await runExecutor();
 });
 
+brazier.command('operator', { hidden: true }).action(async () => {
+  const { runOperator } = await import('../operator/main.js');
+  await runOperator();
+});
+
 await brazier.parseAsync().catch(exitWithFailure);

@@ -9,6 +9,7 @@ import type {
   Resource,
   ResourceQuota,
   Secret,
+  Service,
 } from './objects.js';
 
 /** A kind of object, and where the API server keeps it. */
@@ -34,6 +35,7 @@ export const NODES = kind<ClusterNode>('v1', 'Node');
 export const QUOTAS = kind<ResourceQuota>('v1', 'ResourceQuota');
 export const SECRETS = kind<Secret>('v1', 'Secret');
 export const CONFIG_MAPS = kind<ConfigMap>('v1', 'ConfigMap');
+export const SERVICES = kind<Service>('v1', 'Service');
 export const EVENTS = kind<KubernetesEvent>('v1', 'Event');
 export const LEASES = kind<Lease>('coordination.k8s.io/v1', 'Lease');
 

@@ -1,4 +1,5 @@
 // Kubernetes objects as their JSON. The library's classes are used as types only: they drop unknown fields.
+import { isDeepStrictEqual } from 'node:util';
 import type * as k8s from '@kubernetes/client-node';
 
 type Json<T> = T extends Date ? string : T extends object ? { [Field in keyof T]: Json<T[Field]> } : T;
@@ -33,6 +34,7 @@ export type ClusterNode = Stored<k8s.V1Node>;
 export type ResourceQuota = Stored<k8s.V1ResourceQuota>;
 export type Secret = Stored<k8s.V1Secret>;
 export type ConfigMap = Stored<k8s.V1ConfigMap>;
+export type Service = Stored<k8s.V1Service>;
 export type Lease = Stored<k8s.V1Lease>;
 export type KubernetesEvent = Stored<k8s.CoreV1Event>;
 
@@ -43,4 +45,9 @@ export interface Address {
 
 export function keyOf({ namespace, name }: Address): string {
   return `${namespace ?? ''}/${name}`;
+}
+
+/** Whether the API server would store the same. */
+export function isSameJson(stored: object, next: object): boolean {
+  return isDeepStrictEqual(stored, JSON.parse(JSON.stringify(next)));
 }

@@ -1,0 +1,46 @@
+import { Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { PHASES, type Application, type ApplicationStatus } from './resources/application.js';
+
+/** What the leader has. A standby has none. */
+export interface Gauges {
+  applications(): Application[];
+  queueDepth(): number;
+}
+
+export class OperatorMetrics {
+  readonly registry = new Registry();
+  private readonly named = (name: string, help: string) => ({
+    name: `brazier_operator_${name}`,
+    help,
+    registers: [this.registry],
+  });
+  private readonly leader = new Gauge(this.named('leader', 'Whether this process holds the lease.'));
+  private readonly memory = new Gauge(this.named('resident_memory_bytes', 'The memory of this process.'));
+  private readonly depth = new Gauge(this.named('work_queue_depth', 'Objects that wait to be reconciled.'));
+  private readonly phases = new Gauge({
+    ...this.named('applications', 'Applications by phase.'),
+    labelNames: ['phase'],
+  });
+  private readonly latency = new Histogram({
+    ...this.named('start_latency_seconds', "From an attempt's admission until its driver runs."),
+    buckets: [0.5, 1, 2, 5, 10, 30, 60, 300],
+  });
+  readonly errors = new Counter(this.named('reconcile_errors_total', 'Reconciliations that failed, conflicts aside.'));
+  gauges?: Gauges;
+
+  onStatus(status: ApplicationStatus, before: ApplicationStatus): void {
+    const admittedAt = before.phase === 'Starting' && before.attempt?.stalledSince;
+    if (admittedAt && status.phase === 'Running') this.latency.observe((Date.now() - Date.parse(admittedAt)) / 1000);
+  }
+
+  text(): Promise<string> {
+    const { gauges } = this;
+    const applications = gauges?.applications() ?? [];
+    this.leader.set(gauges ? 1 : 0);
+    this.memory.set(process.memoryUsage.rss());
+    this.depth.set(gauges?.queueDepth() ?? 0);
+    for (const phase of PHASES)
+      this.phases.set({ phase }, applications.filter(({ status }) => status?.phase === phase).length);
+    return this.registry.metrics();
+  }
+}
