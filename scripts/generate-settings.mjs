@@ -1,10 +1,8 @@
 // Writes docs/settings.md from the definitions in runtime/settings/.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { format, resolveConfig } from 'prettier';
+import { readdirSync } from 'node:fs';
 import { definitions } from '../dist/runtime/settings/settings.js';
+import { emit } from './generated.mjs';
 
-const PAGE = fileURLToPath(new URL('../docs/settings.md', import.meta.url));
 const FOLDER = new URL('../dist/runtime/settings/', import.meta.url);
 
 const INTRODUCTION = `# Settings
@@ -50,11 +48,4 @@ const sections = [...new Set(names.map((name) => headings.get(name)))].map((head
   const rows = names.filter((name) => headings.get(name) === heading).map(row);
   return [`## ${heading ?? 'Other'}\n`, '| Setting | Default | Meaning |', '|---|---|---|', ...rows].join('\n');
 });
-const page = await format([INTRODUCTION, ...sections].join('\n\n'), { ...(await resolveConfig(PAGE)), filepath: PAGE });
-
-if (!process.argv.includes('--check')) {
-  writeFileSync(PAGE, page);
-} else if (!existsSync(PAGE) || readFileSync(PAGE, 'utf8') !== page) {
-  console.error('docs/settings.md is stale. Run `npm run generate`.');
-  process.exitCode = 1;
-}
+await emit('docs/settings.md', [INTRODUCTION, ...sections].join('\n\n'));

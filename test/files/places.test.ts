@@ -89,7 +89,7 @@ describe.each(Object.entries(places))('on %s', (_name, place) => {
     });
     const log = watchLog();
     await lines.saveAsTextFile(out);
-    expect(log()).toMatch(/SIGKILL/);
+    expect(log()).toMatch(/Lost executor/);
     expect(await place.list(out)).toEqual(['_SUCCESS', ...range(8).map((i) => `part-0000${i}`)]);
     expect(await sc.textFile(out).map(Number).collect()).toEqual(range(40_000));
   });

@@ -1,0 +1,105 @@
+// Each way of failing shows its cause, and ends.
+import { expect, test } from 'vitest';
+import { IMAGE } from '../../scripts/cluster/state.mjs';
+import * as cluster from './support.js';
+
+const { apply, application, kubectl, namesOf, podsOf, reach, until, WAIT } = cluster;
+const retrying = (onFailureRetries) => ({ type: 'OnFailure', onFailureRetries, onFailureRetryInterval: 0 });
+const failed = (reason, message) => ({
+  phase: 'Failed',
+  reason,
+  message: expect.stringMatching(message),
+  finishedAt: expect.any(String),
+});
+const inTemplate = (spec) => ({ template: { spec } });
+
+test('kubeflow#2667, #2237, #1761: causes show in the status, and retries are counted', async () => {
+  const longestName = `a.${'b'.repeat(61)}`;
+  const cases = [
+    [
+      longestName,
+      "throw new Error('no such customer');",
+      { restartPolicy: retrying(2) },
+      { ...failed('DriverFailed', /no such customer[^]*main\.ts:3/), attempts: 3 },
+    ],
+    [
+      'bad-image',
+      '1',
+      {
+        image: 'localhost/missing:1',
+        startDeadlineSeconds: 15,
+        driver: inTemplate({ containers: [{ imagePullPolicy: 'Never' }] }),
+      },
+      failed('StartDeadlineExceeded', /localhost\/missing:1 cannot be pulled/),
+    ],
+    [
+      'no-account',
+      '1',
+      { serviceAccountName: 'missing', startDeadlineSeconds: 3 },
+      failed('StartDeadlineExceeded', /serviceaccount "missing" not found/),
+    ],
+    ['invalid-pod', '1', { driver: inTemplate({ hostname: '!' }) }, failed('PodRefused', /spec\.hostname/)],
+    [
+      'malformed',
+      '1',
+      { executor: inTemplate({ tolerations: 'all' }) },
+      failed('PodRefused', /spec\.executor\.template\.spec\.tolerations/),
+    ],
+    [
+      'hungry',
+      'for (const held = []; ; ) held.push(Buffer.alloc(2 ** 24, 1));',
+      { driver: { memory: '128m' } },
+      failed('OOMKilled', /Raise spec\.driver\.memoryOverhead/),
+    ],
+    [
+      'crashing',
+      WAIT,
+      { executor: { maxFailures: 2, env: [{ name: 'NODE_OPTIONS', value: '--no-such-option' }] } },
+      failed('ExecutorsFailed', /2 executors crashed.*no-such-option/),
+    ],
+    [
+      'slow',
+      WAIT,
+      { activeDeadlineSeconds: 2, restartPolicy: retrying(5) },
+      failed('DeadlineExceeded', /activeDeadlineSeconds/),
+    ],
+  ];
+  await apply(...cases.map(([name, body, spec]) => application(name, body, spec)));
+  for (const [name, , , expected] of cases) await reach(name, expected);
+  expect(await kubectl('describe', 'bapp', 'hungry')).toMatch(/Warning +OOMKilled/);
+
+  await cluster.patch('slow', { timeToLiveSeconds: 0 });
+  await until(async () => expect(namesOf(await cluster.list('bapp'))).not.toContain('slow'));
+  await cluster.redisIsClean();
+});
+
+test('a sidecar passes through, and ends with the driver', async () => {
+  const sidecar = {
+    name: 'side',
+    image: IMAGE,
+    command: ['node', '-e', "process.on('SIGTERM', process.exit); setInterval(() => {}, 1000)"],
+  };
+  await apply(application('sidecar', '1', { driver: inTemplate({ containers: [sidecar] }) }));
+  await reach('sidecar', { phase: 'Succeeded' });
+  await until(async () =>
+    expect(
+      (await podsOf('sidecar')).map(({ status }) => status.containerStatuses.every(({ state }) => state.terminated)),
+    ).toEqual([true]),
+  );
+});
+
+test('kuberay#1286, #1557: deletion finishes with Redis down, and a namesake sees no old key', async () => {
+  const body = `
+    const computed = sc.longAccumulator();
+    await sc.range(0, 4).map((n) => (computed.add(1), n)).checkpoint({ name: 'numbers' }).count();
+    console.log('computed', computed.value);
+    ${WAIT}`;
+  await apply(application('namesake', body));
+  await cluster.logShows('namesake-driver', 'computed 4');
+  const { applicationId } = await cluster.statusOf('namesake');
+  await cluster.redisCli('client', 'pause', '8000');
+  await kubectl('delete', 'bapp', 'namesake', '--cascade=foreground', '--timeout=60s');
+  await apply(application('namesake', body));
+  await cluster.logShows('namesake-driver', 'computed 4');
+  await until(async () => expect(await cluster.redisCli('keys', `*${applicationId}*`)).toEqual([]));
+});

@@ -1,0 +1,82 @@
+import { expect, onTestFinished, vi } from 'vitest';
+import { inCluster } from '../../scripts/cluster/cluster.mjs';
+import { output } from '../../scripts/cluster/commands.mjs';
+import { RELEASE, SYSTEM_NAMESPACE } from '../../scripts/cluster/state.mjs';
+
+export const SMALL = { coreRequest: '20m', memory: '512m' };
+export const OPERATOR = ['-n', SYSTEM_NAMESPACE, '-l', 'app.kubernetes.io/component=operator'];
+
+export const until = (check, timeout = 120_000) => vi.waitFor(check, { timeout, interval: 250 });
+export const kubectl = (...args) => output(...inCluster('kubectl', ...args));
+export const get = async (...args) => JSON.parse(await kubectl('get', ...args, '-o', 'json'));
+export const list = async (...args) => (await get(...args)).items;
+export const namesOf = (objects) => objects.map(({ metadata }) => metadata.name);
+export const podsOf = (name) => list('pods', '-l', `brazier.dev/application=${name}`);
+export const statusOf = async (name) => (await get('bapp', name)).status ?? {};
+export const patch = (name, spec) => kubectl('patch', 'bapp', name, '--type=merge', '-p', JSON.stringify({ spec }));
+
+export async function redisCli(...args) {
+  const reply = await kubectl('exec', '-n', SYSTEM_NAMESPACE, `deploy/${RELEASE}-redis`, '--', 'redis-cli', ...args);
+  return reply.split('\n').filter(Boolean);
+}
+
+/** Applies objects that go with the test. */
+export async function apply(...items) {
+  const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+  await output(...inCluster('kubectl', 'apply', '-f', '-'), { input });
+  onTestFinished(
+    async () => void (await output(...inCluster('kubectl', 'delete', '--ignore-not-found', '-f', '-'), { input })),
+  );
+}
+
+export function programOf(body) {
+  return `import { SparkContext, TaskContext } from 'brazier';\nconst sc = await SparkContext.create();\n${body}\nawait sc.stop();`;
+}
+
+export function application(name, body, { driver = {}, executor = {}, ...spec } = {}) {
+  return {
+    apiVersion: 'brazier.dev/v1alpha1',
+    kind: 'BrazierApplication',
+    metadata: { name },
+    spec: {
+      source: body && programOf(body),
+      driver: { ...SMALL, ...driver },
+      executor: { ...SMALL, ...executor },
+      ...spec,
+    },
+  };
+}
+
+/** Waits until the status matches, and fails at once if the application ends otherwise. */
+export async function reach(name, expected) {
+  const status = await until(async () => {
+    const current = await statusOf(name);
+    if (!current.finishedAt) expect(current).toMatchObject(expected);
+    return current;
+  });
+  expect(status, status.message).toMatchObject(expected);
+  return status;
+}
+
+export function logShows(pod, text) {
+  return until(async () => expect(await kubectl('logs', pod)).toMatch(text));
+}
+
+/** A program that has this line waits at it until `proceed` is called. */
+export const WAIT = `
+  await new Promise((resolve) => {
+    const alive = setInterval(() => {}, 1000);
+    process.once('SIGUSR2', () => resolve(clearInterval(alive)));
+    console.log('waiting');
+  });`;
+
+export async function proceed(pod, times = 1) {
+  await logShows(pod, new RegExp(`(waiting[^]*){${times}}`));
+  await kubectl('exec', pod, '--', 'node', '-e', "process.kill(1, 'SIGUSR2')");
+}
+
+export function redisIsClean() {
+  return until(async () =>
+    expect([await redisCli('keys', '*'), await redisCli('acl', 'users')]).toEqual([[], ['default']]),
+  );
+}
