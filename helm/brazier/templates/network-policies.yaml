@@ -1,4 +1,3 @@
-{{- if .Values.networkPolicy.enabled }}
 {{- define "brazier.applicationPods" -}}
 { matchExpressions: [{ key: brazier.dev/role, operator: Exists }] }
 {{- end }}
@@ -9,6 +8,7 @@
     matchLabels: {{- include "brazier.labels" (list . "operator") | nindent 6 }}
 {{- end }}
 
+{{- if .Values.networkPolicy.enabled }}
 {{- if not .Values.redis.external.existingSecret }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
