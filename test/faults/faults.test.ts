@@ -1,0 +1,195 @@
+// Real processes and real faults. Each must end with the answer that a run without faults gives.
+import { createServer } from 'node:http';
+import { once } from 'node:events';
+import { Redis } from 'ioredis';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { TaskContext } from 'brazier';
+import { contextForTest, watchLog } from '../files/support.js';
+import { seededRandom } from '../support/random.js';
+import { ask, startRedisCluster } from '../support/redis-cluster.js';
+import { startRedis } from '../support/redis.js';
+
+const RECORDS = 30_000;
+const KEYS = 997;
+const PARTITIONS = 6;
+const QUICK = { 'spark.executor.heartbeatInterval': '200ms', 'spark.network.timeout': '3s' };
+
+/** Tasks report to it as they start, and wait for its answer. So a fault comes at an exact point of a job. */
+async function startGate(onTask) {
+  const server = createServer(async ({ url }, response) => {
+    await onTask(Object.fromEntries(new URL(url, 'http://gate').searchParams));
+    response.end();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const url = `http://127.0.0.1:${server.address().port}`;
+  return (stage) =>
+    async function* (records) {
+      await fetch(`${url}?stage=${stage}&pid=${process.pid}&partition=${TaskContext.getPartitionId()}`);
+      yield* records;
+    };
+}
+
+async function startCluster(conf = {}, startServer = startRedis) {
+  const redis = await startServer();
+  onTestFinished(() => redis.stop());
+  const sc = await contextForTest({ ...QUICK, ...conf, 'spark.redis.url': redis.url }, 'local-cluster[2,1,512]');
+  return { sc, redis, log: watchLog() };
+}
+
+async function expectRightAnswer(sc, gate) {
+  const [mapped, reduced] = [sc.longAccumulator(), sc.longAccumulator()];
+  const sums = await sc
+    .range(0, RECORDS, 1, PARTITIONS)
+    .mapPartitions(gate('map'))
+    .map((n) => (mapped.add(1), [n % KEYS, n]))
+    .reduceByKey((a, b) => a + b)
+    .mapPartitions(gate('reduce'))
+    .map((pair) => (reduced.add(1), pair))
+    .repartition(PARTITIONS)
+    .mapPartitions(gate('last'))
+    .collect();
+  const expected = Array.from({ length: KEYS }, (_, key) => [key, 0]);
+  for (let n = 0; n < RECORDS; n++) expected[n % KEYS][1] += n;
+  expect(sums.sort(([a], [b]) => a - b)).toEqual(expected);
+  expect([mapped.value, reduced.value]).toEqual([RECORDS, KEYS]);
+}
+
+const kill = (pid, signal) => process.kill(Number(pid), signal);
+const socketsOfDriver = () =>
+  process._getActiveHandles().filter((handle) => handle.server?.listenerCount('upgrade') > 0);
+
+const FAULTS = {
+  'SIGKILL of one executor': ({ pid }) => kill(pid, 'SIGKILL'),
+  'SIGKILL of all executors': ({ pids }) => pids.forEach((pid) => kill(pid, 'SIGKILL')),
+  SIGSTOP: ({ pid }) => kill(pid, 'SIGSTOP'),
+  'a cut connection': () => socketsOfDriver()[0].resetAndDestroy(),
+  'Redis flushed': ({ redis }) => ask(redis, 'flushall'),
+  async 'Redis restarted'({ redis }) {
+    await redis.stop();
+    Object.assign(redis, await startRedis({ port: redis.port }));
+  },
+  'a Cluster shard brought back empty': ({ redis }) => Promise.all([0, 1].map((shard) => redis.restartShard(shard))),
+  async 'corrupted blocks'({ redis }) {
+    const client = new Redis(redis.url);
+    for (const key of await client.keys('*:shuffle:*')) {
+      const bytes = await client.getBuffer(key);
+      await client.set(
+        key,
+        bytes.map((byte, i) => (i % 50 === 20 ? byte ^ 1 : byte)),
+      );
+    }
+    client.disconnect();
+  },
+};
+
+describe.each(Object.entries(FAULTS))('%s', (name, fault) => {
+  const random = seededRandom(name.length);
+  // Of the 18 tasks, one that reads the first shuffle, and one that reads the indeterminate second.
+  const moments = [PARTITIONS + 1 + random(3), 2 * PARTITIONS + 1 + random(3)];
+
+  test(`at tasks ${moments.join(' and ')} of two jobs`, async () => {
+    const { sc, redis, log } = await startCluster({}, name.includes('Cluster') ? startRedisCluster : startRedis);
+    for (const moment of moments) {
+      const pids = new Set();
+      let tasks = 0;
+      const gate = await startGate(({ pid }) => {
+        pids.add(pid);
+        return tasks++ === moment && fault({ pid, pids, redis });
+      });
+      await expectRightAnswer(sc, gate);
+      expect(tasks, log()).toBeGreaterThan(3 * PARTITIONS);
+    }
+  });
+});
+
+test('killing an executor after the map stage reruns no map task', async () => {
+  const { sc } = await startCluster();
+  const stages = [];
+  const gate = await startGate(({ stage, pid }) => {
+    if (stage === 'reduce' && !stages.includes(stage)) kill(pid, 'SIGKILL');
+    stages.push(stage);
+  });
+  await expectRightAnswer(sc, gate);
+  expect(stages.filter((stage) => stage === 'map')).toHaveLength(PARTITIONS);
+  expect(stages.filter((stage) => stage === 'reduce')).toHaveLength(PARTITIONS + 1);
+});
+
+test('SIGTERM lets an executor finish its task', async () => {
+  const { sc } = await startCluster();
+  let tasks = 0;
+  await expectRightAnswer(sc, await startGate(({ pid }) => tasks++ === 2 && kill(pid, 'SIGTERM')));
+  expect(tasks).toBe(3 * PARTITIONS);
+});
+
+test('SPARK-23243: a reduceByKey().repartition() that spills differently on its retry loses and repeats no row', async () => {
+  const { sc, redis } = await startCluster({ 'spark.shuffle.spill.numElementsForceSpillThreshold': 100 });
+  let last = 0;
+  const gate = await startGate(() => last++ === 3 && ask(redis, 'flushall'));
+  const keys = await sc
+    .range(0, 3000, 1, 3)
+    .mapPartitions((numbers) => {
+      // Other records reach the table first, so other runs are spilled.
+      const all = [...numbers];
+      return (TaskContext.get().stageAttemptNumber() > 0 ? all.reverse() : all).map((n) => [`key ${n % 1000}`, 1]);
+    })
+    .reduceByKey((a, b) => a + b)
+    .repartition(PARTITIONS)
+    .mapPartitions(gate('last'))
+    .collect();
+  expect(keys.sort()).toEqual(Array.from({ length: 1000 }, (_, n) => [`key ${n}`, 3]).sort());
+  expect(last).toBeGreaterThan(PARTITIONS + 2);
+});
+
+test("SPARK-19276, SPARK-5945: a user's catch cannot hide a fetch failure, and stage retries are bounded", async () => {
+  const { sc, redis } = await startCluster();
+  let flushes = 1;
+  const gate = await startGate(() => flushes-- > 0 && ask(redis, 'flushall'));
+  const wait = gate('read');
+  const count = () =>
+    sc
+      .range(0, 100, 1, 2)
+      .repartition(1)
+      .mapPartitions(async function* (records) {
+        await wait([]).next();
+        try {
+          yield* records;
+        } catch {
+          yield -1;
+        }
+      })
+      .count();
+  expect(await count()).toBe(100);
+  flushes = Infinity;
+  await expect(count()).rejects.toThrow(/could not be read in 4 attempts/);
+});
+
+test('SPARK-7308, SPARK-22681: a speculative copy overtakes a stuck task, and counts once', async () => {
+  const { sc } = await startCluster({ 'spark.speculation': true, 'spark.speculation.quantile': 0.5 });
+  let stuck = false;
+  const gate = await startGate(({ stage, partition }) => {
+    if (stage !== 'map' || partition !== '5' || stuck) return undefined;
+    stuck = true;
+    return new Promise(() => {});
+  });
+  await expectRightAnswer(sc, gate);
+});
+
+test('with Redis full, blocks overflow to disk, and are made again when their executor dies', async () => {
+  const { sc } = await startCluster({}, () => startRedis({ args: ['--maxmemory', '1'] }));
+  const stages = [];
+  const gate = await startGate(({ stage, pid }) => stages.push(stage) === PARTITIONS + 2 && kill(pid, 'SIGKILL'));
+  await expectRightAnswer(sc, gate);
+  expect(stages.filter((stage) => stage === 'map').length).toBeGreaterThan(PARTITIONS);
+});
+
+test('process.exit fails one task, and a full heap names the setting', async () => {
+  const { sc } = await startCluster({ 'spark.task.maxFailures': 2 });
+  const exitsOnce = (n) => (TaskContext.get().attemptNumber() === 0 ? process.exit(3) : n);
+  expect(await sc.parallelize([7], 1).map(exitsOnce).collect()).toEqual([7]);
+  const hoard = () => {
+    for (const held = []; ;) held.push(new Array(100_000).fill(0.5));
+  };
+  await expect(sc.parallelize([1], 1).map(hoard).count()).rejects.toThrow(/spark\.executor\.memory/);
+  expect(await sc.range(0, 3).count()).toBe(3);
+});
