@@ -1,3 +1,5 @@
+/// <reference types="node" preserve="true" />
+/// <reference lib="esnext.disposable" preserve="true" />
 export type { SparkContextOptions } from './context/configuration.js';
 export type { JobOptions } from './context/job-scopes.js';
 export { SparkContext } from './context/spark-context.js';

@@ -140,7 +140,7 @@ test("an application's Redis user is confined to its keys, and is restored after
 test.each([
   [{ source: undefined }, /exactly one of source/],
   [{ executor: { memory: 'lots' } }, /spec\.executor\.memory/],
-  [{ executor: { instance: 2 } }, /unknown field "spec\.executor\.instance"/],
+  [{ executor: { instance: 2 } }, /unknown field "(spec\.executor\.)?instance"/],
   [{ sparkConf: { 'spark.master': 'local' } }, /spark\.master is set by the operator/],
   [{ dynamicAllocation: { minExecutors: 9 } }, /minExecutors must not exceed maxExecutors/],
 ])('kubectl apply rejects %j', async (spec, message) => {

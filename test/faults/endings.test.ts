@@ -4,7 +4,6 @@ import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { dial } from '../../dist/runtime/rpc/dial.js';
-import { PEER_PATH } from '../../dist/runtime/rpc/messages.js';
 import { BRAZIER, brazier, folderOf, start } from '../support/command.js';
 import { ask } from '../support/redis-cluster.js';
 import { freePort, startRedis } from '../support/redis.js';
@@ -102,7 +101,7 @@ test.each(['SIGINT', 'SIGKILL'])('%s of the driver leaves no process, file or ke
 test('a peer without the secret gets nothing from the driver or an executor', async () => {
   const { url, pids } = await startStuck();
   const [port] = listeningPorts(pids[0]);
-  for (const target of [url, `ws://127.0.0.1:${port}${PEER_PATH}`]) {
+  for (const target of [url, `ws://127.0.0.1:${port}/blocks`]) {
     await expect(dial(target, { secret: 'a guess', format: 'v8' })).rejects.toMatchObject({ code: 'UNAUTHORIZED' });
     const [error] = await once(new WebSocket(target), 'error');
     expect(error.message).toMatch(/401/);
