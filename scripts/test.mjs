@@ -2,7 +2,7 @@
 import { program } from './programs.mjs';
 import { exitOnFailure, installAndBuild, node, run, VITEST } from './setup.mjs';
 
-const PROGRAMS = ['redis-server', 'chromium', 'tmux', 'gcide.dict.dz', 'actionlint', 'weed'];
+const PROGRAMS = ['redis-server', 'chromium', 'tmux', 'gcide.dict.dz', 'actionlint', 'weed', 'helm'];
 
 // Here, so that no test's time limit covers a download.
 for (const name of PROGRAMS) program(name);

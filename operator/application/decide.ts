@@ -47,7 +47,12 @@ export function specHashOf(spec: ApplicationSpec): string {
     { ...executor, maxFailures: undefined },
     dynamicAllocation,
   ];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16);
+  return createHash('sha256').update(JSON.stringify(parts, withSortedKeys)).digest('hex').slice(0, 16);
+}
+
+function withSortedKeys(_key: string, value: unknown): unknown {
+  if (value?.constructor !== Object) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 class LifeCycle {

@@ -20,6 +20,7 @@ class BadSegment extends Error {
   constructor(
     readonly status: MapStatus,
     message: string,
+    readonly isCorrupt = false,
   ) {
     super(message);
   }
@@ -49,7 +50,9 @@ export class ShuffleFetcher {
       while (ahead.length > 0) yield await ahead.shift()!;
     } catch (error) {
       if (!(error instanceof BadSegment)) throw error;
-      const mapTaskIds = new Set([error.status.taskId, ...(await this.missing(shuffleId, statuses))]);
+      // Damage shows only when a segment is read, so after one case the whole shuffle is in doubt.
+      const others = error.isCorrupt ? statuses.map(({ taskId }) => taskId) : await this.missing(shuffleId, statuses);
+      const mapTaskIds = new Set([error.status.taskId, ...others]);
       yield { shuffleId, mapTaskIds: [...mapTaskIds], message: error.message };
     }
   }
@@ -65,7 +68,7 @@ export class ShuffleFetcher {
       if (bytes.length !== end - start) throw new BadSegment(status, 'A shuffle block is missing.');
       const content = bytes.subarray(0, length);
       if (segmentChecksum(content, status.taskId, reducer) !== viewOf(bytes).getUint32(length, true)) {
-        throw new BadSegment(status, 'A shuffle block is corrupt.');
+        throw new BadSegment(status, 'A shuffle block is corrupt.', true);
       }
       frames.set(content, at);
       at += length;

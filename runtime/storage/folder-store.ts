@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { hasCode } from '../errors.js';
+import { explainFullDisk } from './full-disk.js';
 import type { SharedStore } from './shared-store.js';
 
 /** A file for each key. It is the shared store of local mode, and holds an executor's overflow blocks. */
@@ -11,9 +12,13 @@ export class FolderStore implements SharedStore {
   constructor(private readonly folder: string) {}
 
   async put(key: string, bytes: Uint8Array): Promise<boolean> {
-    await (this.made ??= mkdir(this.folder, { recursive: true }));
-    await writeFile(this.pathOf(key), bytes);
-    return true;
+    try {
+      await (this.made ??= mkdir(this.folder, { recursive: true }));
+      await writeFile(this.pathOf(key), bytes);
+      return true;
+    } catch (error) {
+      throw explainFullDisk(error, this.folder);
+    }
   }
 
   async getRange(key: string, start: number, end: number): Promise<Uint8Array> {

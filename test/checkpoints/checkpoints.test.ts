@@ -49,7 +49,7 @@ test("a version is the user's word, and a damaged part is never read", async () 
     part,
     readFileSync(part).map((byte, i, all) => (i === all.length - 1 ? byte ^ 1 : byte)),
   );
-  expect(await run(['2', 'versioned'])).toMatchObject({ code: 1, stderr: expect.stringMatching(/damaged/) });
+  expect(await run(['2', 'versioned'])).toMatchObject({ code: 1, stderr: expect.stringMatching(/is corrupt/) });
   expect((await run(['2', 'versioned'])).stdout).toMatch(/^72 [1-4]\n/);
 });
 

@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { executorLocal, HashPartitioner, SparkContext } from 'brazier';
 import { contextForTest, startContext, watchLog } from '../files/support.js';
+import { watchLinks } from '../support/links.js';
 import { startRedis } from '../support/redis.js';
 
 const sc = await startContext({ 'spark.ui.enabled': true, 'spark.ui.port': 0 });
@@ -52,6 +53,7 @@ test('a lineage 10,000 deep runs, and thirty rounds of zipping an RDD with itsel
 test('a 100 MB broadcast crosses the wire once for each executor, where a key hashes the same', async () => {
   const redis = await startRedis();
   onTestFinished(() => redis.stop());
+  const links = watchLinks();
   const cluster = await contextForTest({ 'spark.redis.url': redis.url }, 'local-cluster[2,2,1024]');
   const pids = () =>
     cluster
@@ -68,8 +70,7 @@ test('a 100 MB broadcast crosses the wire once for each executor, where a key ha
         .map((i) => table.value[i])
         .sum(),
     ).toBe(16);
-  const links = process._getActiveHandles().filter((handle) => handle.server?.listenerCount('upgrade') > 0);
-  expect(links.map(({ bytesWritten }) => Math.round(bytesWritten / 100e6))).toEqual([1, 1]);
+  expect(links().map(({ bytesWritten }) => Math.round(bytesWritten / 100e6))).toEqual([1, 1]);
 
   const keys = ['é', 0.5, NaN, null, 1n, [1, 'a'], { a: new Date(0) }];
   const counts = cluster
@@ -107,7 +108,7 @@ describe('mapAsync', () => {
   test('gives up after timeoutMs', async () => {
     watchLog();
     const never = sc.range(0, 1, 1, 1).mapAsync(() => new Promise(() => {}), { timeoutMs: 10 });
-    await expect(never.count()).rejects.toThrow(/timeoutMs/);
+    await expect(never.count()).rejects.toThrow(/mapAsync took over 10 ms/);
   });
 
   test.each(['map', 'filter'])('is named when %s gets a promise', async (operator) => {

@@ -4,7 +4,16 @@ import { expect, test } from 'vitest';
 import { linesOf, ROOT, start } from '../support/command.js';
 
 test('a chain needs no annotation, and pair operators exist only on pairs', async () => {
-  const options = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--target', 'es2022'];
+  const options = [
+    '--ignoreConfig',
+    '--noEmit',
+    '--strict',
+    '--skipLibCheck',
+    '--module',
+    'nodenext',
+    '--target',
+    'es2022',
+  ];
   const { ended } = start(process.execPath, [
     'node_modules/typescript/bin/tsc',
     ...options,

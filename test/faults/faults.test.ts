@@ -5,6 +5,7 @@ import { Redis } from 'ioredis';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { TaskContext } from 'brazier';
 import { contextForTest, watchLog } from '../files/support.js';
+import { watchLinks } from '../support/links.js';
 import { seededRandom } from '../support/random.js';
 import { ask, startRedisCluster } from '../support/redis-cluster.js';
 import { startRedis } from '../support/redis.js';
@@ -56,14 +57,12 @@ async function expectRightAnswer(sc, gate) {
 }
 
 const kill = (pid, signal) => process.kill(Number(pid), signal);
-const socketsOfDriver = () =>
-  process._getActiveHandles().filter((handle) => handle.server?.listenerCount('upgrade') > 0);
 
 const FAULTS = {
   'SIGKILL of one executor': ({ pid }) => kill(pid, 'SIGKILL'),
   'SIGKILL of all executors': ({ pids }) => pids.forEach((pid) => kill(pid, 'SIGKILL')),
   SIGSTOP: ({ pid }) => kill(pid, 'SIGSTOP'),
-  'a cut connection': () => socketsOfDriver()[0].resetAndDestroy(),
+  'a cut connection': ({ links }) => links().forEach((socket) => socket.resetAndDestroy()),
   'Redis flushed': ({ redis }) => ask(redis, 'flushall'),
   async 'Redis restarted'({ redis }) {
     await redis.stop();
@@ -89,13 +88,14 @@ describe.each(Object.entries(FAULTS))('%s', (name, fault) => {
   const moments = [PARTITIONS + 1 + random(3), 2 * PARTITIONS + 1 + random(3)];
 
   test(`at tasks ${moments.join(' and ')} of two jobs`, async () => {
+    const links = watchLinks();
     const { sc, redis, log } = await startCluster({}, name.includes('Cluster') ? startRedisCluster : startRedis);
     for (const moment of moments) {
       const pids = new Set();
       let tasks = 0;
       const gate = await startGate(({ pid }) => {
         pids.add(pid);
-        return tasks++ === moment && fault({ pid, pids, redis });
+        return tasks++ === moment && fault({ pid, pids, redis, links });
       });
       await expectRightAnswer(sc, gate);
       expect(tasks, log()).toBeGreaterThan(3 * PARTITIONS);

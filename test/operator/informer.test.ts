@@ -1,0 +1,42 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { KubernetesClient } from '../../dist/operator/kubernetes/client.js';
+import { Informer } from '../../dist/operator/kubernetes/informer.js';
+import { PODS } from '../../dist/operator/kubernetes/kinds.js';
+import { Logger } from '../../dist/runtime/log/logger.js';
+
+const pod = (name, version) => ({ metadata: { name, namespace: 'n', resourceVersion: String(version) } });
+const listOf =
+  (version, ...items) =>
+  (response) =>
+    response.end(JSON.stringify({ items, metadata: { resourceVersion: String(version) } }));
+const event = (type, object) => `${JSON.stringify({ type, object })}\n`;
+
+test('a watch outlasts 429s, a dropped connection and an expired version, and never goes back in time', async () => {
+  const throttled = (response) => response.writeHead(429, { 'retry-after': '0' }).end();
+  const answers = [
+    listOf(1, pod('a', 1)),
+    ...new Array(6).fill(throttled),
+    (response) => response.write(event('ADDED', pod('b', 2)), () => response.destroy()),
+    (response) => response.end(event('ERROR', { code: 410, message: 'too old' })),
+    listOf(5, pod('b', 2), pod('c', 4)),
+    (response) => response.write(event('DELETED', pod('b', 6))),
+  ];
+  const server = createServer((_request, response) => answers.shift()?.(response));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    { name: 'test', server: `http://127.0.0.1:${server.address().port}`, skipTLSVerify: true },
+    { name: 'test' },
+  );
+
+  const options = { selections: [{}], keep: ({ metadata }) => metadata.name, onChange() {} };
+  const informer = new Informer(new KubernetesClient(config), PODS, options, new Logger('off'));
+  await informer.start();
+  await vi.waitFor(() => expect([informer.values(), answers]).toEqual([['c'], []]), 30_000);
+  informer.note(pod('b', 2));
+  expect(informer.values()).toEqual(['c']);
+});
