@@ -1,12 +1,13 @@
 // `npm run test:cluster [-- VITEST ARGUMENTS]`: the end-to-end suite, on a cluster that lasts as long as it does.
 import { down, up } from './cluster/cluster.mjs';
-import { program } from './programs.mjs';
+import { program, sparkHome } from './programs.mjs';
 import { installAndBuild, node, VITEST } from './setup.mjs';
 
-const PROGRAMS = ['redis-server', 'gcide.dict.dz', 'kube-apiserver', 'helm', 'prometheus'];
+const PROGRAMS = ['redis-server', 'gcide.dict.dz', 'kube-apiserver', 'helm', 'prometheus', 'weed'];
 
 // Here, so that no test's time limit covers a download.
 for (const name of PROGRAMS) program(name);
+sparkHome();
 await installAndBuild();
 try {
   await up();

@@ -19,7 +19,12 @@ export function* sampled<T>(
   }
 }
 
-export function sampledByKey<T>(pairs: Iterable<T>, withReplacement: boolean, fractions: object, random: Random) {
+export function sampledByKey<T>(
+  pairs: Iterable<T>,
+  withReplacement: boolean,
+  fractions: object,
+  random: Random,
+): Iterable<T> {
   const fractionOf = lookUpIn(fractions);
   return sampled(pairs, withReplacement, (pair) => fractionOf(asPair(pair)[0]), random);
 }

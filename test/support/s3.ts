@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { S3 } from '@aws-sdk/client-s3';
-import { vi } from 'vitest';
+import { waitFor } from '../../scripts/cluster/commands.mjs';
 import { program } from '../../scripts/programs.mjs';
 import { freePort } from './redis.js';
 
@@ -45,10 +45,9 @@ export async function startS3({ host = '127.0.0.1', bucket = 'test' } = {}) {
     await exited;
     rmSync(folder, { recursive: true, force: true });
   };
-  const patience = { timeout: 90_000, interval: 100 };
   try {
-    await vi.waitFor(() => client.createBucket({ Bucket: bucket }), patience);
-    await vi.waitFor(() => client.putObject({ Bucket: bucket, Key: 'ready', Body: 'ready' }), patience);
+    await waitFor('S3', () => client.createBucket({ Bucket: bucket }));
+    await waitFor('S3', () => client.putObject({ Bucket: bucket, Key: 'ready', Body: 'ready' }));
     await client.deleteObject({ Bucket: bucket, Key: 'ready' });
   } catch (error) {
     await stop();

@@ -1,0 +1,89 @@
+import { join } from 'node:path';
+import { chromium } from 'playwright-core';
+import { afterAll, expect, test } from 'vitest';
+import { program } from '../../scripts/programs.mjs';
+import { scratch, startContext } from '../files/support.js';
+import { runQuickStart, runTroubled, TEXT } from './application.js';
+
+const PATIENCE = { timeout: 30_000 };
+const sc = await startContext({
+  'spark.ui.enabled': true,
+  'spark.ui.port': 0,
+  'spark.log.level': 'off',
+  'spark.app.name': 'quick start',
+});
+// No name resolves, so the browser reaches nothing but loopback.
+const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'];
+const browser = await chromium.launch({ executablePath: program('chromium'), args });
+const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+afterAll(() => Promise.all([browser.close(), sc.stop()]));
+
+const problems = [];
+page.on('pageerror', (error) => problems.push(error.message));
+page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
+page.on('request', (request) => request.url().startsWith(sc.uiWebUrl) || problems.push(request.url()));
+const text = () => page.locator('main').innerText();
+const follow = async (name) => {
+  await page.getByRole('link', { name }).first().click();
+  await page.waitForLoadState();
+};
+const input = scratch().write('text.txt', TEXT);
+let cached;
+
+test('four jobs appear live, with their stages, DAG, cached RDD and executors', async () => {
+  await page.goto(sc.uiWebUrl);
+  cached = await runQuickStart(sc, input);
+  await expect.poll(() => page.locator('[data-track="Jobs"] .bar').count(), PATIENCE).toBe(4);
+
+  await page.getByRole('link', { name: 'Stages' }).first().press('Enter');
+  await page.waitForURL(/stages/);
+  expect(await page.locator('tbody tr').count()).toBe(4);
+  await follow(/count at application\.ts/);
+  expect(await page.locator('.dag').innerText()).toMatch(/textFile[^]*application\.ts:\d+/);
+  expect(await page.locator('.dag .cached-mark').count()).toBe(1);
+
+  await follow('Storage');
+  expect(await text()).toMatch(/sparks[^]*MEMORY_ONLY/);
+  await follow('Executors');
+  expect(await page.locator('tbody tr').first().innerText()).toContain('driver');
+});
+
+test("a failure shows its error, a skew names its key, and the user's text stays text", async () => {
+  await runTroubled(sc);
+  await page.goto(sc.uiWebUrl);
+  expect(await text()).toContain('<script>');
+  await follow('<script>');
+  expect(await text()).toContain('<img src=x> in attempt 3');
+  expect(await page.locator('main img, main script').count()).toBe(0);
+  await page.goto(sc.uiWebUrl);
+  await follow('skewed');
+  expect(await text()).toMatch(/skew[^]*whale/i);
+});
+
+// Set SCREENSHOTS to a folder to look at them.
+test.each(['light', 'dark'])('every page loads in %s with no error, and fits its window', async (colorScheme) => {
+  await page.emulateMedia({ colorScheme });
+  for (const path of [
+    'jobs',
+    'jobs/4',
+    'jobs/5',
+    'stages',
+    'stages/4',
+    'stages/5',
+    'stages/6',
+    'storage',
+    `storage/${cached.id}`,
+    'executors',
+    'environment',
+  ]) {
+    expect((await page.goto(`${sc.uiWebUrl}/${path}`)).status()).toBe(200);
+    expect(await page.evaluate('document.documentElement.scrollWidth')).toBeLessThanOrEqual(1280);
+    const { SCREENSHOTS } = process.env;
+    if (SCREENSHOTS)
+      await page.screenshot({
+        path: join(SCREENSHOTS, `${colorScheme}-${path.replace('/', '-')}.png`),
+        fullPage: true,
+      });
+  }
+  expect(problems).toEqual([]);
+});

@@ -1,0 +1,96 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { get } from 'node:http';
+import { join } from 'node:path';
+import { afterAll, expect, test, vi } from 'vitest';
+import { filesIn, scratch, startContext } from '../files/support.js';
+import { BRAZIER, folderOf, start } from '../support/command.js';
+import { runQuickStart, runShuffle, TEXT } from './application.js';
+
+// Recorded from Apache Spark 4.1.2.
+const { routes } = JSON.parse(readFileSync(new URL('../conformance/rest-shapes.json', import.meta.url), 'utf8'));
+const { write, tree } = scratch();
+const logs = tree({ '.keep': '' });
+const sc = await startContext({
+  'spark.ui.enabled': true,
+  'spark.ui.port': 0,
+  'spark.eventLog.enabled': true,
+  'spark.eventLog.dir': logs,
+});
+afterAll(() => sc.stop());
+const cached = await runQuickStart(sc, write('text.txt', TEXT));
+await runShuffle(sc);
+
+const ids = { app: sc.applicationId, job: 4, stage: 4, attempt: 0, rdd: cached.id };
+const pathOf = (route) => route.replace(/\{(\w+)\}/g, (_match, name) => ids[name]);
+const ask = async (route, server = sc.uiWebUrl) => (await fetch(server + pathOf(route))).json();
+const APP = '/api/v1/applications/{app}';
+
+/** The paths at which a value departs from a recorded shape. */
+function departures(value, shape, path = '') {
+  if (typeof shape === 'string') return typeof value === shape ? [] : [path];
+  if (typeof value !== 'object' || value === null || Array.isArray(value) !== Array.isArray(shape)) return [path];
+  const each = Array.isArray(shape) ? shape[0] : shape['*'];
+  if (each) return Object.entries(value).flatMap(([key, item]) => departures(item, each, `${path}/${key}`));
+  return Object.entries(shape).flatMap(([key, part]) => {
+    const name = key.replace(/\?$/, '');
+    return name !== key && !(name in value) ? [] : departures(value[name], part, `${path}/${name}`);
+  });
+}
+
+async function serveHistory(folder) {
+  const { output } = start(process.execPath, [BRAZIER, 'history', folder, '--port', '0']);
+  return vi.waitFor(() => /http:\S+/.exec(output.stdout)[0], 30_000);
+}
+
+test.each(Object.keys(routes))("%s has Spark's shape", async (route) => {
+  const answer = await ask(route);
+  expect(Object.keys(answer)).not.toEqual([]);
+  expect(departures(answer, routes[route])).toEqual([]);
+});
+
+test('the values are true', async () => {
+  expect((await ask(`${APP}/jobs`)).map(({ status, numCompletedTasks }) => [status, numCompletedTasks])).toEqual(
+    [6, 2, 2, 1, 2].map((tasks) => ['SUCCEEDED', tasks]),
+  );
+  expect(await ask(`${APP}/stages/0/0`)).toMatchObject({ inputBytes: TEXT.length, inputRecords: 4 });
+  const stages = await ask(`${APP}/stages`);
+  const [map, reduce] = ['shuffleWriteRecords', 'shuffleReadRecords'].map((field) =>
+    stages.find((stage) => stage[field] > 0),
+  );
+  expect(map).toMatchObject({ shuffleWriteRecords: 40, accumulatorUpdates: [{ name: 'seen', value: '100' }] });
+  expect(reduce.shuffleReadRecords).toBe(40);
+  expect(await ask(`${APP}/storage/rdd`)).toMatchObject([{ name: 'sparks', numCachedPartitions: 2 }]);
+  expect(await ask(`${APP}/executors`)).toMatchObject([{ totalCores: 2, completedTasks: 13, rddBlocks: 2 }]);
+});
+
+test('the server refuses a foreign Host and any write', async () => {
+  const [response] = await once(get(sc.uiWebUrl, { headers: { host: 'example.com' } }), 'response');
+  expect(response.resume().statusCode).toBe(403);
+  expect((await fetch(sc.uiWebUrl + pathOf(`${APP}/jobs`), { method: 'POST' })).ok).toBe(false);
+});
+
+test('a replayed log gives the same answers, and one that is cut mid-line still opens', async () => {
+  // An application's own entry changes when it ends.
+  const compared = Object.keys(routes).filter((route) => route.startsWith(`${APP}/`));
+  const live = await Promise.all(compared.map((route) => ask(route)));
+  await sc.stop();
+  const history = await serveHistory(logs);
+  expect(await Promise.all(compared.map((route) => ask(route, history)))).toEqual(live);
+
+  const name = filesIn(logs).at(-1);
+  const text = readFileSync(join(logs, name), 'utf8');
+  const cut = await serveHistory(folderOf({ [name]: text.slice(0, text.lastIndexOf('jobEnded')) }));
+  expect(await ask(APP, cut)).toMatchObject({ attempts: [{ completed: false }] });
+  expect(await ask(`${APP}/jobs`, cut)).toHaveLength(5);
+});
+
+test('a log of version 1 opens whole', async () => {
+  const history = await serveHistory(join(import.meta.dirname, 'fixtures/version-1'));
+  const [{ id, attempts }] = await ask('/api/v1/applications', history);
+  const part = (route) => ask(`/api/v1/applications/${id}/${route}`, history);
+  expect(attempts).toMatchObject([{ completed: true }]);
+  expect((await part('jobs')).map(({ status }) => status)).toEqual(['FAILED', 'SUCCEEDED']);
+  expect(await part('stages')).toContainEqual(expect.objectContaining({ shuffleWriteRecords: 6 }));
+  expect(await part('storage/rdd')).toMatchObject([{ numCachedPartitions: 2 }]);
+});
