@@ -64,6 +64,11 @@ export function onNode(...words) {
   return output(command, [...args, ...words]);
 }
 
+/** Where pods reach a server that `inCluster` started. */
+export async function hostAddress() {
+  return API_SERVER.address;
+}
+
 /** The node sees this machine's files. */
 export async function shareWithNode(path) {
   return path;

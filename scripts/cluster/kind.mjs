@@ -43,3 +43,8 @@ export async function shareWithNode(path) {
   await output('docker', ['cp', path, `${NODE}:/var/`]);
   return `/var/${basename(path)}`;
 }
+
+/** Where pods reach a server on this machine. */
+export async function hostAddress() {
+  return (await output('docker', ['inspect', '--format', '{{.NetworkSettings.Networks.kind.Gateway}}', NODE])).trim();
+}

@@ -24,7 +24,7 @@ page.on('console', (message) => message.type() === 'error' && problems.push(mess
 page.on('request', (request) => request.url().startsWith(sc.uiWebUrl) || problems.push(request.url()));
 const text = () => page.locator('main').innerText();
 const follow = async (name) => {
-  await page.getByRole('link', { name }).first().click();
+  await page.locator('nav, tbody').getByRole('link', { name }).first().click();
   await page.waitForLoadState();
 };
 const input = scratch().write('text.txt', TEXT);
@@ -38,7 +38,7 @@ test('four jobs appear live, with their stages, DAG, cached RDD and executors', 
   await page.getByRole('link', { name: 'Stages' }).first().press('Enter');
   await page.waitForURL(/stages/);
   expect(await page.locator('tbody tr').count()).toBe(4);
-  await follow(/count at application\.ts/);
+  await follow('count');
   expect(await page.locator('.dag').innerText()).toMatch(/textFile[^]*application\.ts:\d+/);
   expect(await page.locator('.dag .cached-mark').count()).toBe(1);
 

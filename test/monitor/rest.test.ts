@@ -21,8 +21,9 @@ afterAll(() => sc.stop());
 const cached = await runQuickStart(sc, write('text.txt', TEXT));
 await runShuffle(sc);
 
-const ids = { app: sc.applicationId, job: 4, stage: 4, attempt: 0, rdd: cached.id };
-const pathOf = (route) => route.replace(/\{(\w+)\}/g, (_match, name) => ids[name]);
+// Naming the RDD here keeps it, and so its blocks.
+const ids = () => ({ app: sc.applicationId, job: 4, stage: 4, attempt: 0, rdd: cached.id });
+const pathOf = (route) => route.replace(/\{(\w+)\}/g, (_match, name) => ids()[name]);
 const ask = async (route, server = sc.uiWebUrl) => (await fetch(server + pathOf(route))).json();
 const APP = '/api/v1/applications/{app}';
 
