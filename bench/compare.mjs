@@ -4,6 +4,7 @@
 //                         [--no-redis] [--redis-memory 0] [--duckdb] [--no-spark] [JOB...]
 import { parseArgs } from 'node:util';
 import { brazier, duckdb, inputsFor, spark } from './engines.mjs';
+import { median } from './median.mjs';
 
 const DATA_JOBS = ['wordcount', 'sort', 'join', 'pagerank', 'kmeans'];
 const SQL_JOBS = ['wordcount', 'sort', 'join'];
@@ -42,19 +43,16 @@ async function runSideBySide(job) {
 }
 
 function summarize(rounds) {
-  const median = (pick) => {
-    const figures = rounds.map(pick).sort((a, b) => a - b);
-    return Number(Number(figures[figures.length >> 1]).toPrecision(3));
-  };
+  const middle = (pick) => median(rounds.map(pick));
   const columns = {
-    'Spark s': median(({ spark }) => spark?.seconds),
-    'Brazier s': median(({ brazier }) => brazier.seconds),
-    ratio: median(({ spark, brazier }) => spark?.seconds / brazier.seconds),
-    'DuckDB s': median(({ duckdb }) => duckdb?.seconds),
-    'Spark MB': median(({ spark }) => spark?.megabytes),
-    'Brazier MB': median(({ brazier }) => brazier.megabytes),
-    'MB to Redis': median(({ brazier }) => brazier.redis?.receivedBytes / 2 ** 20),
-    commands: median(({ brazier }) => brazier.redis?.commands),
+    'Spark s': middle(({ spark }) => spark?.seconds),
+    'Brazier s': middle(({ brazier }) => brazier.seconds),
+    ratio: middle(({ spark, brazier }) => spark?.seconds / brazier.seconds),
+    'DuckDB s': middle(({ duckdb }) => duckdb?.seconds),
+    'Spark MB': middle(({ spark }) => spark?.megabytes),
+    'Brazier MB': middle(({ brazier }) => brazier.megabytes),
+    'MB to Redis': middle(({ brazier }) => brazier.redis?.receivedBytes / 2 ** 20),
+    commands: middle(({ brazier }) => brazier.redis?.commands),
   };
   return Object.fromEntries(Object.entries(columns).filter(([, figure]) => !Number.isNaN(figure)));
 }

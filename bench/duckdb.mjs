@@ -8,7 +8,14 @@ const csv = (name, columns, delimiter = ',') =>
   `read_csv(${quoted(`${data}/${name}`)}, header = false, auto_detect = false, delim = '${delimiter}', columns = {${columns}})`;
 const lines = (name) => csv(name, "line: 'VARCHAR'", '|');
 
+const checksum = (reader, folder) =>
+  `SELECT sum(id % 7 + length(name) + length(city) + quantity + floor(price)::BIGINT + paid::INT)
+    FROM ${reader}(${quoted(`${data}/${folder}/*`)})`;
+
 const queries = {
+  csv: checksum('read_csv', 'csv'),
+  json: checksum('read_json', 'json'),
+  parquet: checksum('read_parquet', 'parquet'),
   wordcount: `SELECT word, count(*) AS n FROM (SELECT unnest(string_split(line, ' ')) AS word FROM ${lines('text.txt')})
     GROUP BY word ORDER BY n DESC LIMIT 5`,
   sort: `COPY (SELECT line FROM ${lines('records.txt')} ORDER BY line[:21])

@@ -11,7 +11,7 @@ import { program, sparkHome } from '../scripts/programs.mjs';
 import { peakMegabytes, watchPeaks } from './peak-memory.mjs';
 import { startBenchRedis } from './redis.mjs';
 
-const CACHE = join(homedir(), '.cache/brazier-bench');
+export const CACHE = join(homedir(), '.cache/brazier-bench');
 const OUT = join(CACHE, 'out');
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 

@@ -1,6 +1,6 @@
 // Compiles the source to dist/, file by file. `--no-types` skips the type check and the declarations.
 import { execFileSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
@@ -20,6 +20,9 @@ await build({
   format: 'esm',
   target: 'node20.19',
 });
+const banner = { js: `/* zod:\n${readFileSync(new URL('LICENSE', import.meta.resolve('zod/package.json')))}*/` };
+const zod = { entryPoints: ['runtime/settings/zod.ts'], outfile: 'dist/runtime/settings/zod.js' };
+await build({ ...zod, banner, bundle: true, minifyWhitespace: true, format: 'esm', target: 'node20.19' });
 for (const asset of files.filter((file) => !isSource(file))) cpSync(asset, `dist/${asset}`);
 chmodSync('dist/cli/main.js', 0o755);
 

@@ -1,5 +1,5 @@
 // What a checkpoint stores. Users keep named ones across releases: docs/fault-tolerance.md describes the format.
-import { z } from 'zod';
+import { z } from '../settings/zod.js';
 import { BrazierError } from '../errors.js';
 
 export const FORMAT_VERSION = 1;

@@ -18,6 +18,7 @@ type Scope = Record<string, unknown>;
 type Property = (name: string) => Runtime.RemoteObject | undefined;
 
 const HANDOVER = '__brazierHandover';
+const STACK_FRAMES = 60;
 const GROUP = 'brazier-capture';
 
 const handover: { value?: unknown } = {};
@@ -25,6 +26,7 @@ const scripts = new Map<string, Script>();
 const internals = new WeakMap<object, Internals>();
 let session: Session | undefined;
 let handoverId: string;
+let isListComplete = false;
 
 // The callbacks of a session within the process are synchronous.
 function post<T>(method: string, params: object = {}): T {
@@ -69,18 +71,37 @@ function withInternalProperties<T>(f: object, use: (property: Property) => T): T
   }
 }
 
-function scriptOf(id: string): Script {
-  if (!scripts.has(id)) {
-    // Enabling lists every script. Left on, it would stop at `debugger` statements.
-    post('Debugger.enable');
-    post('Debugger.disable');
+function listScripts(): void {
+  // Enabling lists every script. Left on, it would stop at `debugger` statements.
+  post('Debugger.enable');
+  post('Debugger.disable');
+  isListComplete = true;
+}
+
+/** Listing hashes every script, which is slow, and a function mostly comes from one that is on the stack. */
+function learnFromStack(): void {
+  const limit = Error.stackTraceLimit;
+  Error.stackTraceLimit = STACK_FRAMES;
+  const { objectId } = callOnHandover('function () { return new Error(); }');
+  Error.stackTraceLimit = limit;
+  type Answer = { exceptionDetails?: Runtime.ExceptionDetails };
+  const { exceptionDetails } = post<Answer>('Runtime.getExceptionDetails', { errorObjectId: objectId });
+  for (const { scriptId, url } of exceptionDetails?.stackTrace?.callFrames ?? []) {
+    if (!scripts.has(scriptId)) scripts.set(scriptId, { url, isModule: false });
   }
+  isListComplete = false;
+}
+
+function scriptOf(id: string): Script {
+  if (!scripts.has(id)) learnFromStack();
+  if (!scripts.has(id)) listScripts();
   return scripts.get(id) ?? { url: '', isModule: false };
 }
 
-/** All scripts that were loaded before the newest one that `internalsOf` has met. */
-export function knownScripts(): Iterable<Script> {
-  return scripts.values();
+/** All scripts that were loaded before the newest one that `internalsOf` has met, oldest first. */
+export function knownScripts(): Script[] {
+  if (!isListComplete) listScripts();
+  return [...scripts].sort(([a], [b]) => Number(a) - Number(b)).map(([, script]) => script);
 }
 
 export function internalsOf(f: object): Internals {

@@ -1,8 +1,10 @@
 // Reads the source of a function: what it needs from outside, and how to make it again.
-import { parse, type AnyNode, type ClassExpression, type Expression, type Options, type Program } from 'acorn';
-import { analyze } from 'eslint-scope';
+import type * as Acorn from 'acorn';
+import type { AnyNode, ClassExpression, Expression, Options, Program } from 'acorn';
+import type * as EslintScope from 'eslint-scope';
 import type { Program as EstreeProgram } from 'estree';
 import { Unsendable } from '../values/unsendable.js';
+import { require } from './files.js';
 
 export const SUPERCLASS = '__superclass__';
 
@@ -46,7 +48,8 @@ export function sourceOf(f: object): Source {
 }
 
 function parsed(expression: string): { program: Program; root: Expression } {
-  const program = parse(expression, OPTIONS);
+  // Most slots never capture a function, so the parsers are loaded at first use.
+  const program = (require('acorn') as typeof Acorn).parse(expression, OPTIONS);
   return { program, root: (program.body[0] as { expression: Expression }).expression };
 }
 
@@ -125,6 +128,7 @@ function obstacleAt(node: AnyNode, ancestors: AnyNode[]): Source['obstacle'] {
 }
 
 function variablesIn(program: Program, nodes: Map<AnyNode, AnyNode[]>): Variable[] {
+  const { analyze } = require('eslint-scope') as typeof EslintScope;
   const { globalScope } = analyze(program as EstreeProgram, { ecmaVersion: 2022, ignoreEval: true });
   const variables = new Map<string, Variable>();
   for (const reference of globalScope!.through) {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../settings/zod.js';
 import { callSite } from '../closure/call-site.js';
 import { capture } from '../closure/capture.js';
 import { compileDateFormat } from '../io/csv/dates.js';

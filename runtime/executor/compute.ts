@@ -8,7 +8,6 @@ import { readFrames } from '../values/frames.js';
 import { cached } from './cached.js';
 import type { Flow } from './flow.js';
 import { aggregate } from './operations/aggregate.js';
-import { lostLocalCheckpoint, readCheckpoint, writeCheckpoint } from './operations/checkpoints.js';
 import { cogroup, group, join, sort } from './operations/grouping.js';
 import { cartesian, concat, mapPartitions } from './operations/partitions.js';
 import { range, readShuffle } from './operations/sources.js';
@@ -19,6 +18,8 @@ import type { TaskRun } from './task-run.js';
 export type Input = () => Flow | Promise<Flow>;
 
 type StepNode = StageNode & { operation: Extract<Operation, { kind: 'step' }> };
+
+const checkpoints = () => import('./operations/checkpoints.js');
 
 /** Opens a partition. A node that sums up its input does its work now; the others, when the flow is drained. */
 export async function compute(run: TaskRun, last: StageNode, partition: number): Promise<Flow> {
@@ -80,11 +81,11 @@ async function operate(run: TaskRun, node: StageNode, partition: number): Promis
     case 'sort':
       return sort(run, await inputs[0](), operation.ascending);
     case 'writeCheckpoint':
-      return run.flow([await writeCheckpoint(run, await inputs[0](), operation)]);
+      return run.flow([await (await checkpoints()).writeCheckpoint(run, await inputs[0](), operation)]);
     case 'readCheckpoint':
-      return run.flow(readCheckpoint(run, operation, partition, split as Part));
+      return run.flow((await checkpoints()).readCheckpoint(run, operation, partition, split as Part));
     case 'localCheckpoint':
-      throw lostLocalCheckpoint(partition);
+      throw (await checkpoints()).lostLocalCheckpoint(partition);
     case 'cartesian':
       return cartesian(run, node, inputs);
   }

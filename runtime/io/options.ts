@@ -1,5 +1,5 @@
 // The options of readers and writers, as users give them.
-import { z } from 'zod';
+import { z } from '../settings/zod.js';
 import { BrazierError } from '../errors.js';
 import { nearest } from '../settings/nearest.js';
 import type { SaveMode } from './output/commit.js';

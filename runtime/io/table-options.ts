@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../settings/zod.js';
 import { recordShape, saveShape, type RecordReadOptions, type SaveOptions } from './options.js';
 
 interface CsvValues {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../settings/zod.js';
 import { callSite, type CallSite } from '../closure/call-site.js';
 import { checkOptions, invalidOption, saveShape, type SaveOptions } from '../io/options.js';
 import type { ParquetSaveOptions, StructType } from '../io/parquet/schema.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from '../settings/zod.js';
 import { BrazierError, messageOf } from '../errors.js';
 import type { Settings } from '../settings/settings.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import { z } from './zod.js';
 import { parseBytes, parseMilliseconds } from './units.js';
 
 /** One setting. Values may come as text, from a manifest or a command line, or typed, from a program. */

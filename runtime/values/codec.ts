@@ -242,11 +242,11 @@ export class Decoder {
   }
 }
 
-// A function of its own, so that V8 keeps these arrays as unboxed numbers.
+// A function of its own, so that V8 keeps these arrays as unboxed numbers with no holes.
 function readNumberArray(view: DataView, length: number, input: ByteReader): number[] {
   const at = input.skip(length * 8);
-  const numbers = new Array<number>(length);
-  for (let i = 0; i < length; i++) numbers[i] = view.getFloat64(at + i * 8, true);
+  const numbers: number[] = [];
+  for (let i = 0; i < length; i++) numbers.push(view.getFloat64(at + i * 8, true));
   return numbers;
 }
 

@@ -5,7 +5,7 @@ import { Decoder } from './codec.js';
 import { ColumnKind, Presence } from './column-kind.js';
 import type { Column } from './column.js';
 import { instanceExtension } from './instances.js';
-import { rowMaker } from './row-maker.js';
+import { MAX_VECTOR_WIDTH, rowMaker, vectorMaker } from './row-maker.js';
 
 export function readColumn(input: ByteReader, count: number): Column {
   const kind = input.u8();
@@ -87,6 +87,10 @@ function readLists(input: ByteReader, count: number): unknown[] {
 }
 
 function doubleLists(view: DataView, at: number, lengths: number[]): number[][] {
+  const width = lengths[0];
+  if (width <= MAX_VECTOR_WIDTH && lengths.every((length) => length === width)) {
+    return vectorMaker(width)(view, at, lengths.length);
+  }
   const lists = new Array<number[]>(lengths.length);
   for (let i = 0; i < lengths.length; i++) {
     const list = new Array<number>(lengths[i]);

@@ -27,15 +27,21 @@ export function partitionHash(key: unknown): number {
   return key === null ? 0 : mix(hashKey(key) ^ 0x5bd1e995);
 }
 
-function mix(bits: number): number {
+export function mix(bits: number): number {
   bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
   bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
   return bits ^ (bits >>> 16);
 }
 
+export const STRING_HASH_SEED = 0x811c9dc5 | 0;
+
+export function hashWithCode(hash: number, code: number): number {
+  return Math.imul(hash ^ code, 0x01000193);
+}
+
 function hashString(text: string): number {
-  let hash = 0x811c9dc5 | 0;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  let hash = STRING_HASH_SEED;
+  for (let i = 0; i < text.length; i++) hash = hashWithCode(hash, text.charCodeAt(i));
   return mix(hash);
 }
 

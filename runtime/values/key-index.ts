@@ -1,6 +1,6 @@
 // Hot. Open addressing in one typed array: a probe touches one cache line, and there is no limit of 2^24 entries.
 import { ColumnBuilder } from './column.js';
-import { hashKey } from './hash.js';
+import { hashKey, hashWithCode, mix, STRING_HASH_SEED } from './hash.js';
 import { keysEqual } from './order.js';
 
 /** A string this long may be a view of a whole chunk of input, which it keeps alive. */
@@ -8,12 +8,16 @@ const MIN_SLICED_LENGTH = 13;
 /** At the moment of growing, when the old table and the new are both alive. */
 const MAX_TABLE_BYTES_PER_KEY = 48;
 
+const NOTHING_PACKED = new Int32Array(0);
+
 /** Numbers distinct keys from 0, in the order of their arrival. Keys compare by value. */
 export class KeyIndex {
   readonly keys = new ColumnBuilder();
   /** Pairs of hash and id + 1. */
   private cells = new Int32Array(16);
   private mask = 14;
+  /** By id, the characters and length of each short ASCII key. */
+  private packed = NOTHING_PACKED;
   /** While this holds, equal hashes mean equal keys. */
   private allIntegers = true;
 
@@ -22,11 +26,16 @@ export class KeyIndex {
   }
 
   get bytes(): number {
-    return this.keys.bytes + this.size * MAX_TABLE_BYTES_PER_KEY;
+    return this.keys.bytes + this.packed.byteLength + this.size * MAX_TABLE_BYTES_PER_KEY;
   }
 
   /** The key's id. A new key gets the next one, which is the former `size`. */
   add(key: unknown): number {
+    if (typeof key === 'string' && key.length < MIN_SLICED_LENGTH) return this.addShort(key);
+    return this.addAny(key);
+  }
+
+  private addAny(key: unknown): number {
     const hash = hashKey(key);
     const at = this.probe(key, hash);
     const id = this.cells[at + 1] - 1;
@@ -44,6 +53,47 @@ export class KeyIndex {
     const hashes = new Int32Array(this.size);
     for (let at = 0; at < cells.length; at += 2) if (cells[at + 1] !== 0) hashes[cells[at + 1] - 1] = cells[at];
     return hashes;
+  }
+
+  /** Comparing strings would fetch the stored one from anywhere in the heap. Short ones are compared as three integers. */
+  private addShort(key: string): number {
+    let first = 0;
+    let second = 0;
+    let third = 0;
+    let allCodes = 0;
+    let hash = STRING_HASH_SEED;
+    for (let i = 0; i < key.length; i++) {
+      const code = key.charCodeAt(i);
+      hash = hashWithCode(hash, code);
+      allCodes |= code;
+      third = (third << 7) | (second >>> 25);
+      second = (second << 7) | (first >>> 25);
+      first = (first << 7) | code;
+    }
+    if (allCodes > 127) return this.addAny(key);
+    third |= (key.length + 1) << 24;
+    hash = mix(hash);
+    const { cells, mask, packed } = this;
+    let at = (hash << 1) & mask;
+    for (; cells[at + 1] !== 0; at = (at + 2) & mask) {
+      if (cells[at] !== hash) continue;
+      const id = cells[at + 1] - 1;
+      if (packed[3 * id] === first && packed[3 * id + 1] === second && packed[3 * id + 2] === third) return id;
+    }
+    this.pack(first, second, third);
+    return this.insert(key, hash, at);
+  }
+
+  private pack(first: number, second: number, third: number): void {
+    const at = 3 * this.size;
+    if (at >= this.packed.length) {
+      const larger = new Int32Array(2 * at + 12);
+      larger.set(this.packed);
+      this.packed = larger;
+    }
+    this.packed[at] = first;
+    this.packed[at + 1] = second;
+    this.packed[at + 2] = third;
   }
 
   private probe(key: unknown, hash: number): number {

@@ -2,8 +2,8 @@ import { KeyKind, kindOf, partsOf } from './key-kind.js';
 
 /** The one total order of all sorts. It is 0 exactly for keys that are equal. */
 export function compareKeys(a: unknown, b: unknown): number {
+  if (typeof a === 'string' && typeof b === 'string') return compareStrings(a, b);
   if (a === b) return 0;
-  if (typeof a === 'string' && typeof b === 'string') return a < b ? -1 : 1;
   if (typeof a === 'number' && typeof b === 'number') return compareNumbers(a, b);
   const kind = kindOf(a);
   if (kind !== kindOf(b)) return kind - kindOf(b);
@@ -23,6 +23,16 @@ export function compareKeys(a: unknown, b: unknown): number {
 
 export function keysEqual(a: unknown, b: unknown): boolean {
   return a === b || (typeof a !== 'string' && compareKeys(a, b) === 0);
+}
+
+// V8 leaves compiled code to compare substrings, and most keys differ within their first few characters.
+function compareStrings(a: string, b: string): number {
+  const shared = Math.min(a.length, b.length, 8);
+  for (let i = 0; i < shared; i++) {
+    const difference = a.charCodeAt(i) - b.charCodeAt(i);
+    if (difference !== 0) return difference;
+  }
+  return a === b ? 0 : a < b ? -1 : 1;
 }
 
 function compareNumbers(a: number, b: number): number {

@@ -45,3 +45,18 @@ function compile(width: number, literal: string): MakeRows {
     return rows;`;
   return new Function('count', 'fields', body) as MakeRows;
 }
+
+type MakeVectors = (view: DataView, at: number, count: number) => number[][];
+
+export const MAX_VECTOR_WIDTH = 32;
+const vectorMakers: MakeVectors[] = [];
+
+/** For lists of numbers that have one length. A literal has no holes, so the user's loops over it check for none. */
+export function vectorMaker(width: number): MakeVectors {
+  if (vectorMakers[width]) return vectorMakers[width];
+  const items = Array.from({ length: width }, (_, i) => `view.getFloat64(at + ${i * 8}, true)`);
+  const body = `const rows = new Array(count);
+    for (let i = 0; i < count; i++, at += ${width * 8}) rows[i] = [${items.join(', ')}];
+    return rows;`;
+  return (vectorMakers[width] = new Function('view', 'at', 'count', body) as MakeVectors);
+}

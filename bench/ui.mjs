@@ -1,0 +1,68 @@
+// What the Web UI costs. Usage: npm run bench -- ui
+import { execFileSync } from 'node:child_process';
+import { SparkContext } from 'brazier';
+import { median } from './median.mjs';
+
+const RUNS = 15;
+const PAGES = ['jobs', 'jobs/4999', 'stages', 'stages/5000', 'storage', 'executors', 'environment'];
+const start = (enabled) =>
+  SparkContext.create({ master: 'local[2]', conf: { 'spark.ui.enabled': enabled, 'spark.log.level': 'warn' } });
+
+async function measureOnce(enabled) {
+  const began = performance.now();
+  const sc = await start(enabled);
+  const startMs = performance.now() - began;
+  await sc
+    .parallelize(
+      Array.from({ length: 10_000 }, (_, i) => i),
+      10_000,
+    )
+    .map((x) => x + 1)
+    .count();
+  await sc.stop();
+  const { user, system } = process.cpuUsage();
+  console.log(JSON.stringify({ startMs, cpuSeconds: (user + system) / 1e6 }));
+}
+
+function compareOverhead() {
+  const runs = { true: [], false: [] };
+  for (let run = 0; run < RUNS; run++) {
+    for (const enabled in runs)
+      runs[enabled].push(JSON.parse(execFileSync(process.execPath, [import.meta.filename, enabled])));
+  }
+  const medians = (all) => ({
+    startMs: median(all.map((it) => it.startMs)),
+    cpuSeconds: median(all.map((it) => it.cpuSeconds)),
+  });
+  console.table({ 'with the UI': medians(runs.true), without: medians(runs.false) });
+}
+
+async function fill() {
+  const { collectGarbage } = await import('../dist/runtime/storage/garbage.js');
+  const sc = await start(true);
+  const heaps = {};
+  for (let job = 1; job <= 5000; job++) {
+    await sc.range(0, 20, 1, 20).count();
+    if (job % 500 !== 0) continue;
+    collectGarbage();
+    heaps[job] = Math.round(process.memoryUsage().heapUsed / 2 ** 20);
+  }
+  console.log("The driver's heap in MB, by jobs of 20 tasks:", JSON.stringify(heaps));
+  await sc.range(0, 20_000, 1, 20_000).count();
+  for (const page of PAGES) {
+    const began = performance.now();
+    const response = await fetch(`${sc.uiWebUrl}/${page}`);
+    const { length } = await response.text();
+    console.log(
+      `/${page}: status ${response.status}, ${length} characters, ${Math.round(performance.now() - began)} ms`,
+    );
+  }
+  await sc.stop();
+}
+
+if (process.argv[2]) {
+  await measureOnce(process.argv[2] === 'true');
+} else {
+  compareOverhead();
+  await fill();
+}
