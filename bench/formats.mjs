@@ -9,7 +9,7 @@ import { brazier, CACHE, duckdb, spark } from './engines.mjs';
 import { median } from './median.mjs';
 
 // As many rows as make about 500 MB.
-const ROWS = { csv: 8_800_000, json: 4_400_000, parquet: 17_000_000 };
+const ROWS = { csv: 9_000_000, json: 4_750_000, parquet: 18_700_000 };
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   options: { runs: { type: 'string', default: '3' }, copies: { type: 'string', default: '1' } },

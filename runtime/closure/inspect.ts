@@ -18,7 +18,6 @@ type Scope = Record<string, unknown>;
 type Property = (name: string) => Runtime.RemoteObject | undefined;
 
 const HANDOVER = '__brazierHandover';
-const STACK_FRAMES = 60;
 const GROUP = 'brazier-capture';
 
 const handover: { value?: unknown } = {};
@@ -80,12 +79,11 @@ function listScripts(): void {
 
 /** Listing hashes every script, which is slow, and a function mostly comes from one that is on the stack. */
 function learnFromStack(): void {
-  const limit = Error.stackTraceLimit;
-  Error.stackTraceLimit = STACK_FRAMES;
+  post('Runtime.enable');
   const { objectId } = callOnHandover('function () { return new Error(); }');
-  Error.stackTraceLimit = limit;
   type Answer = { exceptionDetails?: Runtime.ExceptionDetails };
   const { exceptionDetails } = post<Answer>('Runtime.getExceptionDetails', { errorObjectId: objectId });
+  post('Runtime.disable');
   for (const { scriptId, url } of exceptionDetails?.stackTrace?.callFrames ?? []) {
     if (!scripts.has(scriptId)) scripts.set(scriptId, { url, isModule: false });
   }

@@ -30,10 +30,14 @@ function tupleMaker(width: number): RowMaker {
   return { width, makeFor: (fields) => (fields.some(Array.isArray) ? general : numeric) };
 }
 
-function objectMaker(keys: string[]): RowMaker {
+/** A key for an object literal. It is quoted, so that data never becomes code. */
+export function literalKey(key: string): string {
   // Only in brackets is __proto__ an ordinary key.
-  const quote = (key: string) => (key === '__proto__' ? '["__proto__"]' : JSON.stringify(String(key)));
-  const make = compile(keys.length, `{ ${keys.map((key, field) => `${quote(key)}: f${field}[i]`).join(', ')} }`);
+  return key === '__proto__' ? '["__proto__"]' : JSON.stringify(String(key));
+}
+
+function objectMaker(keys: string[]): RowMaker {
+  const make = compile(keys.length, `{ ${keys.map((key, field) => `${literalKey(key)}: f${field}[i]`).join(', ')} }`);
   return { width: keys.length, makeFor: () => make };
 }
 

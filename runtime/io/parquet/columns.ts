@@ -2,9 +2,9 @@
 import type { ColumnMetaData, SchemaTree } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { assembleNested } from 'hyparquet/src/assemble.js';
-import { parquetHeader, readColumn, readPage } from 'hyparquet/src/column.js';
-import { convert } from 'hyparquet/src/convert.js';
+import { readColumn } from 'hyparquet/src/column.js';
 import { gunzipSync } from 'node:zlib';
+import { flatPages, type Decoding, type Reader, type Values } from './flat-pages.js';
 import { leafOf, type Leaf, type Parsers } from './leaves.js';
 
 export interface Chunk {
@@ -12,16 +12,17 @@ export interface Chunk {
   bytes: Uint8Array;
 }
 
-type Decoding = Parameters<typeof readColumn>[2];
-type Reader = Parameters<typeof readColumn>[0];
-type Values = ArrayLike<unknown>;
-
 const decompressors = { ...compressors, GZIP: (input: Uint8Array) => new Uint8Array(gunzipSync(input)) };
 
 /** A flat column is decoded page by page, as a row group may hold millions of rows. */
 export function* pagesOf(root: SchemaTree, column: SchemaTree, chunks: Chunk[], parsers: Parsers): Generator<Values> {
   const isFlat = column.children.length === 0 && column.element.repetition_type !== 'REPEATED';
-  if (isFlat) return yield* flatPages(...open(root, chunks[0], parsers));
+  if (isFlat) {
+    const [reader, decoding, { finish }] = open(root, chunks[0], parsers);
+    for (const page of flatPages(reader, decoding))
+      yield finish ? Array.from(page, (value) => finishAll(value, finish)) : page;
+    return;
+  }
 
   const leaves = new Map<string, unknown[]>();
   for (const chunk of chunks) {
@@ -47,16 +48,6 @@ function open(root: SchemaTree, { meta, bytes }: Chunk, parsers: Parsers): [Read
   const reader = { view: new DataView(bytes.buffer, bytes.byteOffset, bytes.length), offset: 0 };
   const decoding = { type, codec, pathInSchema, schemaPath, element: leaf.element, parsers, utf8: false };
   return [reader, { ...decoding, compressors: decompressors }, leaf];
-}
-
-function* flatPages(reader: Reader, decoding: Decoding, { finish }: Leaf): Generator<Values> {
-  let dictionary: ReturnType<typeof convert> | undefined;
-  while (reader.offset < reader.view.byteLength - 1) {
-    const header = parquetHeader(reader);
-    const { data = [] } = readPage(reader, header, decoding, dictionary, undefined, 0);
-    if (header.type === 'DICTIONARY_PAGE') dictionary = convert(data, decoding);
-    else yield finish ? Array.from(data as Values, (value) => finishAll(value, finish)) : data;
-  }
 }
 
 function finishAll(value: unknown, finish: NonNullable<Leaf['finish']>): unknown {
