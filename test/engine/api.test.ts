@@ -112,12 +112,8 @@ describe('mapAsync', () => {
   });
 
   test.each(['map', 'filter'])('is named when %s gets a promise', async (operator) => {
-    await expect(async () =>
-      sc
-        .range(0, 1)
-        [operator]((n) => Promise.resolve(n))
-        .count(),
-    ).rejects.toThrow(/mapAsync/);
+    const numbers = sc.range(0, 1);
+    await expect(async () => numbers[operator]((n) => Promise.resolve(n)).count()).rejects.toThrow(/mapAsync/);
   });
 });
 
