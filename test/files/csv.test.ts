@@ -80,6 +80,7 @@ test.each([
   ['a,b,a\n1,2,3', {}, /line 1: Column 3 repeats the name "a"/],
   ['a,b\n1,2', { columns: { c: 'string' } }, /no column c\. It has "a", "b"/],
   ['Sales\na;b\n1;2', {}, /skipRows/],
+  ['Who,,What,\na,b,c,d\n1,2,3,4', {}, /Column 2 of the header has no name.*skipRows/],
   ['Sales,,\na,b,c\n1,2,3', {}, /skipRows/],
   ['a;b,c\n1;2,5', {}, /could be "," or ";"\. Set delimiter/],
   ['a,b\n1,"open\n2,3', { onBadRecord: 'skip' }, /line 2: A quote is never closed/],
@@ -87,6 +88,10 @@ test.each([
   [Buffer.from('\ufeffa,b', 'utf16le'), {}, /is UTF-16\. Set encoding/],
 ])('%j with %j is an error', async (content, options, message) => {
   await expect(read(content, options)).rejects.toThrow(message);
+});
+
+test('a space after each delimiter is no part of the cell', async () => {
+  expect(await read('a, b\n1, x y\n')).toEqual([{ a: '1', b: 'x y' }]);
 });
 
 test('bad records are skipped, counted and limited', async () => {

@@ -20,3 +20,7 @@ function withLineFeeds(text: string, delimiter: string): string {
 export function isEmptyRow(cells: string[]): boolean {
   return cells.length === 1 ? cells[0].trim() === '' : cells[0] === '' && cells.every((cell) => cell === '');
 }
+
+export function unspaced(cells: string[]): string[] {
+  return cells.map((cell, i) => (i > 0 && cell.startsWith(' ') ? cell.slice(1) : cell));
+}

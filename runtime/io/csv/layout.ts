@@ -6,12 +6,14 @@ import { lineEnd, wholeLines } from '../input/lines.js';
 import type { TextInput } from '../input/text-input.js';
 import type { Window } from '../input/window.js';
 import type { CsvDialect } from '../table-options.js';
-import { cellsOf, isEmptyRow } from './cells.js';
+import { cellsOf, isEmptyRow, unspaced } from './cells.js';
 import { recordEnd } from './quotes.js';
 
 export interface Layout {
   delimiter: string;
   names: string[];
+  /** A space follows each delimiter, and is no part of the cell. */
+  isSpaced?: boolean;
 }
 
 interface Row {
@@ -69,9 +71,10 @@ export function readLayout(
   if (!hasHeader) return { delimiter, names: dialect.columns ? wanted : first.cells.map((_, i) => `_c${i}`) };
 
   if (input.decode(head.subarray(first.start, first.end)) === undefined) fail(notDecodable(input), first);
-  const names = checkedNames(first, wanted, fail);
+  const isSpaced = first.cells.length > 1 && first.cells.slice(1).every((cell) => cell.startsWith(' '));
+  const names = checkedNames(isSpaced ? { ...first, cells: unspaced(first.cells) } : first, wanted, fail);
   window.consume(first.end);
-  return { delimiter, names };
+  return { delimiter, names, isSpaced };
 }
 
 function firstLines(window: Window): Buffer {
@@ -144,9 +147,9 @@ function choose(readings: Reading[], headerIsKnown: boolean, fail: Fail): Readin
 
 function checkedNames(header: Row, wanted: string[], fail: Fail): string[] {
   const { cells } = header;
-  if (wanted.length === 0 && cells.length > 1 && cells.slice(1).every((cell) => cell === '')) {
-    fail(`Only the first cell of the header has a name. ${TITLE_ADVICE}`, header);
-  }
+  // An index column has no name, and nor has what follows a last delimiter. Other gaps are merged cells.
+  const gap = cells.findIndex((cell, i) => cell === '' && i > 0 && (i < cells.length - 1 || i === 1));
+  if (wanted.length === 0 && gap >= 0) fail(`Column ${gap + 1} of the header has no name. ${TITLE_ADVICE}`, header);
   // Spark's names for columns that have none.
   const names = cells.map((cell, i) => (cell === '' ? `_c${i}` : cell));
   const compared = wanted.length > 0 ? names.map(normalName) : names;

@@ -9,7 +9,7 @@ import { folderColumnsOf, type FolderColumns } from '../places/partition-folders
 import type { FileRange, ScanOf } from '../plans.js';
 import type { CsvDialect } from '../table-options.js';
 import { recordBlocks } from './blocks.js';
-import { cellsOf, isEmptyRow } from './cells.js';
+import { cellsOf, isEmptyRow, unspaced } from './cells.js';
 import { converterOf, type Converter } from './convert.js';
 import { normalName, readLayout, type Layout } from './layout.js';
 import { endsInside, recordEnd } from './quotes.js';
@@ -124,7 +124,9 @@ class BlockParser {
       throw new Flaw(`A quote is out of place in ${shown(text.trim())}. Within a quoted cell, a quote is doubled.`);
     }
     const rows: object[] = [];
-    for (const cells of records) if (!isEmptyRow(cells)) rows.push(this.makeRow(cells));
+    for (const cells of this.layout.isSpaced ? records.map(unspaced) : records) {
+      if (!isEmptyRow(cells)) rows.push(this.makeRow(cells));
+    }
     return rows;
   }
 }

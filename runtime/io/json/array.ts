@@ -15,12 +15,13 @@ export interface Item {
 
 /** Tells an array from JSON Lines, whose records may be arrays too. */
 export function holdsOneArray(path: string, window: Window): boolean {
-  if (LINES_BY_NAME.test(path) || !window.look(4096).toString('latin1').trimStart().startsWith('[')) return false;
+  if (!window.look(4096).toString('latin1').trimStart().startsWith('[')) return false;
   const head = window.look(LONGEST_FIRST_LINE);
   const inside = head.subarray(head.indexOf(OPEN_ARRAY) + 1);
   const end = itemEnds(inside).at(-1) ?? 0;
+  if (/[\r\n]/.test(inside.toString('latin1', 0, end))) return true;
   const isFirstOfSeveral = inside[end - 1] === CLOSE_ARRAY && /^[ \t]*[\r\n]\s*\S/.test(inside.toString('latin1', end));
-  return !isFirstOfSeveral || /[\r\n]/.test(inside.toString('latin1', 0, end));
+  return !isFirstOfSeveral && !LINES_BY_NAME.test(path);
 }
 
 /** The offsets after each comma between items, and after the bracket that closes the array. */
