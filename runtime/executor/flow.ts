@@ -1,4 +1,6 @@
+import { MIB } from '../settings/units.js';
 import { BATCH_SIZE, isPairs, type Batch } from '../values/column.js';
+import { sizeOfColumn } from '../values/size.js';
 import { compileLoop, type Loop, type Step, type Tail } from './loop-compiler.js';
 
 /** Beyond this, V8 inlines no more, and the source of a deep lineage would nest too far. */
@@ -11,12 +13,27 @@ const eachBatch: Tail = {
   wants: 'record',
   generator: true,
   before: 'let out = sink.out;',
-  each: (record) => `if (out.push(${record}) >= sink.size) { yield out; out = sink.out = []; }`,
+  each: (record) => `if (out.push(${record}) >= sink.size) { sink.onFull?.(out); yield out; out = sink.out = []; }`,
 };
 
 /** How many records the next batch should hold. Whoever learns how large they are may set it. */
 export interface BatchSize {
   size: number;
+  onFull?(records: unknown[]): void;
+}
+
+const FIRST_BATCH_SIZE = 8;
+const BATCH_BYTES = 4 * MIB;
+
+/** A thousand large records would not fit in a heap. */
+function followingRecords(): BatchSize {
+  return {
+    size: FIRST_BATCH_SIZE,
+    onFull(records) {
+      const fitting = Math.ceil((BATCH_BYTES * records.length) / sizeOfColumn(records));
+      this.size = Math.min(BATCH_SIZE, fitting);
+    },
+  };
 }
 
 export interface Cancellation {
@@ -68,7 +85,7 @@ export class Flow {
   }
 
   /** Async exactly if the flow is. */
-  batches(batchSize: BatchSize = { size: BATCH_SIZE }): Iterable<Batch> | AsyncIterable<Batch> {
+  batches(batchSize = followingRecords()): Iterable<Batch> | AsyncIterable<Batch> {
     const sink = Object.assign(batchSize, { out: [] as unknown[] });
     const fused = this.runner(eachBatch, sink) as (batch: Batch) => Iterable<Batch>;
     const run = (batch: Batch) => (this.steps.length > 0 ? fused(batch) : this.checked([batch]));

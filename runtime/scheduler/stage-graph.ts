@@ -23,6 +23,7 @@ export class StageGraph {
 
   /** Ties the job to its last stage, to all that are missing before it, and to their finished parents. */
   addJob(job: Job): void {
+    const firstId = this.nextStageId;
     const last = this.add(job, new AccumulatorLedger());
     this.tie(last, job);
     this.due.add(last);
@@ -30,6 +31,11 @@ export class StageGraph {
     for (const stage of needed) {
       if (!stage.active) for (const parent of this.awaitParents(stage)) needed.add(parent);
     }
+    // They were found from the last backwards, and Spark numbers parents first.
+    const parents = [...job.stages]
+      .filter(({ id }) => id > firstId)
+      .sort((a, b) => a.shuffle!.shuffleId - b.shuffle!.shuffleId);
+    [...parents, last].forEach((stage, i) => (stage.id = firstId + i));
   }
 
   /** Returns the stages that no job needs any more. */

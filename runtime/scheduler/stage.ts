@@ -41,7 +41,7 @@ export class Stage {
   private attempts = 0;
 
   constructor(
-    readonly id: number,
+    public id: number,
     readonly output: ShuffleDependency | Job,
     readonly accumulators: AccumulatorLedger,
   ) {}

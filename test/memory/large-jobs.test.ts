@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { SparkContext } from 'brazier';
 import { largeJobs } from '../../bench/large-jobs.mjs';
+import { contextForTest } from '../files/support.js';
+import { folderOf } from '../support/command.js';
 import { startRedis } from '../support/redis.js';
 
 // A fiftieth of the benchmark's data, in a fiftieth of its pool and of its Redis.
@@ -43,4 +46,14 @@ test.each(['cache', 'mapPartitions'])('%s is right past the memory that it has',
 test('kept substrings that pin their parents cannot fill the heap', async () => {
   const pinning = sc.range(0, 3000, 1, 1).map((i) => [i, [`${i} `.padEnd(200_000, 'x').toUpperCase().slice(0, 20)]]);
   expect(await pinning.reduceByKey((first) => first, 1).count()).toBe(3000);
+});
+
+test('records too large for a thousand to fit in a heap are saved', async () => {
+  const small = await contextForTest({ 'spark.executor.memory': '450m' });
+  const out = join(folderOf(), 'out');
+  const rows = small
+    .range(0, 600, 1, 1)
+    .map((n) => ({ n, toString: () => String(n), bulk: new Array(100_000).fill(0.5) }));
+  await rows.saveAsTextFile(out);
+  expect(await small.textFile(out).count()).toBe(600);
 });

@@ -59,7 +59,12 @@ test('the values are true', async () => {
   const [map, reduce] = ['shuffleWriteRecords', 'shuffleReadRecords'].map((field) =>
     stages.find((stage) => stage[field] > 0),
   );
-  expect(map).toMatchObject({ shuffleWriteRecords: 40, accumulatorUpdates: [{ name: 'seen', value: '100' }] });
+  expect(reduce.stageId).toBe(5);
+  expect(map).toMatchObject({
+    stageId: 4,
+    shuffleWriteRecords: 40,
+    accumulatorUpdates: [{ name: 'seen', value: '100' }],
+  });
   expect(reduce.shuffleReadRecords).toBe(40);
   expect(await ask(`${APP}/storage/rdd`)).toMatchObject([{ name: 'sparks', numCachedPartitions: 2 }]);
   expect(await ask(`${APP}/executors`)).toMatchObject([{ totalCores: 2, completedTasks: 13, rddBlocks: 2 }]);

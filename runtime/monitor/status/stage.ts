@@ -6,6 +6,8 @@ import type { Finding } from '../findings/finding.js';
 import type { JobRecord } from './job.js';
 import { NO_MEMORY, Totals } from './totals.js';
 
+const OWN_FRAME = /\n +at .*\/dist\/runtime\/.*/g;
+
 /** A lineage may be thousands deep, and every stage would repeat it. */
 const MAX_RDDS = 100;
 const MAX_ERRORS = 10;
@@ -48,7 +50,8 @@ function clip(text: string, length: number): string {
 export function traceOf(error: ErrorReport): string {
   const traces = [];
   for (let cause: ErrorReport | undefined = error; cause; cause = cause.cause) {
-    const { name, message, stack = '' } = cause;
+    const { name, message } = cause;
+    const stack = (cause.stack ?? '').replace(OWN_FRAME, '');
     traces.push(stack.includes(message) && stack ? stack : `${name}: ${message}\n${stack}`.trim());
   }
   return clip(traces.join('\nCaused by: '), MAX_ERROR_LENGTH);
