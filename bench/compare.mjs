@@ -16,8 +16,15 @@ const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   allowNegative: true,
   options: {
-    ...{ scale: text('1'), seed: text('1'), runs: text('3'), master: text('local[2]'), memory: text('4g') },
-    ...{ redis: flag(true), 'redis-memory': text('0'), spark: flag(true), duckdb: flag(false) },
+    scale: text('1'),
+    seed: text('1'),
+    runs: text('3'),
+    master: text('local[2]'),
+    memory: text('4g'),
+    redis: flag(true),
+    'redis-memory': text('0'),
+    spark: flag(true),
+    duckdb: flag(false),
   },
 });
 

@@ -46,7 +46,9 @@ export async function runOperator(): Promise<void> {
     process.exit(1);
   });
   await startController({
-    ...{ client, metrics, log },
+    client,
+    metrics,
+    log,
     credentials: await Credentials.load(client, { name: `${name}-key`, namespace }),
     scope: { namespaces, checkNodes },
     defaults: { image, imagePullPolicy, redisCa },

@@ -1,5 +1,5 @@
 // Keeps Redis in step with the applications: a user for each that runs, and no key that none needs. It is apart from
-// their life cycle, so that nothing waits for a Redis that is down.
+// their life cycle, so that only a start waits for a Redis that is down.
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { messageOf } from '../runtime/errors.js';

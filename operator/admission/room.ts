@@ -48,8 +48,10 @@ export class Room {
     const taken: [Amounts, string | undefined][] = [];
     const eligible = new Map([...new Set(shapes)].map((shape) => [shape, this.nodesFor(shape)]));
     let shortage: Shortage | undefined;
-    // The largest first, as small pods fit the gaps that they leave.
-    for (const shape of shapes.toSorted((a, b) => b.amounts['requests.memory'] - a.amounts['requests.memory'])) {
+    // Those with the fewest nodes to go to come first, and then the largest, as small pods fit the gaps that they leave.
+    const choices = (shape: Shape) => eligible.get(shape)!.length;
+    const size = (shape: Shape) => shape.amounts['requests.memory'];
+    for (const shape of shapes.toSorted((a, b) => choices(a) - choices(b) || size(b) - size(a))) {
       const node = eligible.get(shape)!.find((name) => !closed.has(name) && this.holds(name, shape));
       if (this.nodes && node === undefined) shortage = { of: 'nodes' };
       this.occupy(shape.amounts, { node, namespace });

@@ -122,7 +122,10 @@ class LifeCycle {
     const attempts = (status.attempts ?? 0) + 1;
     const admitted: ApplicationStatus = {
       ...status,
-      ...{ phase: 'Starting', reason: 'Admitted', message: `Attempt ${attempts} is starting.`, attempts },
+      phase: 'Starting',
+      reason: 'Admitted',
+      message: `Attempt ${attempts} is starting.`,
+      attempts,
       applicationId: status.applicationId ?? applicationId,
       driverPod: driverPodName(application.metadata.name, attempts),
       executors: 0,
@@ -158,7 +161,8 @@ class LifeCycle {
     }
 
     const executors = live.filter(({ running }) => running).length;
-    const problem = refusal ?? [driver, ...live].find((pod) => pod?.problem)?.problem;
+    const lacksPods = !driver || live.length < attempt.executorsWanted;
+    const problem = (lacksPods ? refusal : undefined) ?? [driver, ...live].find((pod) => pod?.problem)?.problem;
     const isStalled = !driver?.running || (attempt.executorsWanted > 0 && executors === 0);
     attempt.stalledSince = isStalled ? (attempt.stalledSince ?? timeOf(now)) : undefined;
     if (attempt.stalledSince && clock.hasPassed(attempt.stalledSince, spec.startDeadlineSeconds)) {

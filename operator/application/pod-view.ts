@@ -44,7 +44,13 @@ export function viewOfPod(pod: Pod): PodView {
   const role = labels[LABELS.role] as Role;
   const problem = problemOf(pod);
   return {
-    ...{ name, namespace, uid, resourceVersion, role, finalizers, problem },
+    name,
+    namespace,
+    uid,
+    resourceVersion,
+    role,
+    finalizers,
+    problem,
     application: labels[LABELS.application],
     applicationUid: labels[LABELS.applicationUid],
     attempt: Number(labels[LABELS.attempt]),
@@ -69,14 +75,24 @@ function conditionOf({ status }: Pod, type: string) {
   return status?.conditions?.find((condition) => condition.type === type);
 }
 
+/** A program may exit with 0 on SIGTERM, and has not finished for that. */
+function wasInterrupted({ metadata, status }: Pod, finishedAt = ''): boolean {
+  const deletionBegan =
+    Date.parse(metadata.deletionTimestamp ?? '') - (metadata.deletionGracePeriodSeconds ?? 0) * 1000;
+  return status?.reason === 'Evicted' || Date.parse(finishedAt) >= deletionBegan;
+}
+
 function outcomeOf(pod: Pod, role: Role): PodView['outcome'] {
   const ended = stateOf(pod, role)?.terminated;
   const { phase, reason, message = '', initContainerStatuses = [] } = pod.status ?? {};
   if (!ended && phase !== 'Failed') return undefined;
-  if (ended?.exitCode === 0) return { succeeded: true, disrupted: false, reason: 'Completed', message: '' };
+  if (ended?.exitCode === 0 && !wasInterrupted(pod, ended.finishedAt))
+    return { succeeded: true, disrupted: false, reason: 'Completed', message: '' };
   const disrupted = conditionOf(pod, 'DisruptionTarget')?.status === 'True' && reason !== 'Evicted';
   const failure = (why: string, text: string) => ({
-    ...{ succeeded: false, disrupted, reason: why },
+    succeeded: false,
+    disrupted,
+    reason: why,
     message: `The ${role} ${pod.metadata.name} ${text}`.trim().slice(0, MAX_MESSAGE_LENGTH),
   });
   if (ended?.reason === 'OOMKilled') {

@@ -49,7 +49,10 @@ export class ApplicationReconciler {
     if (!application) return this.clearAway(key, undefined);
 
     const decision = decide({
-      ...{ application, pods, demand, now: Date.now() },
+      application,
+      pods,
+      demand,
+      now: Date.now(),
       applicationId: credentials.applicationId(application),
       verdict: admission.verdictOn(application),
       refusal: this.refusals.get(key),

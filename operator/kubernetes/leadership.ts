@@ -26,13 +26,18 @@ export class Leadership {
 
   /** Resolves once this process leads. From then on it must stop when `onLost` is called. */
   async acquire(onLost: () => void): Promise<void> {
-    while (!(await this.claim())) await delay(ASK_EVERY_MS);
-    const deadline = setTimeout(onLost, RENEW_DEADLINE_MS);
+    let deadline: NodeJS.Timeout | undefined;
+    // The time runs from before the request, as others may see the write long before its answer is back.
     const renew = async () => {
-      if (await this.claim()) deadline.refresh();
-      setTimeout(renew, RENEW_EVERY_MS);
+      const askedAt = performance.now();
+      if (!(await this.claim())) return false;
+      clearTimeout(deadline);
+      deadline = setTimeout(onLost, askedAt + RENEW_DEADLINE_MS - performance.now());
+      return true;
     };
-    setTimeout(renew, RENEW_EVERY_MS);
+    while (!(await renew())) await delay(ASK_EVERY_MS);
+    const keepRenewing = () => setTimeout(() => renew().then(keepRenewing), RENEW_EVERY_MS);
+    keepRenewing();
   }
 
   /** Spares the next leader the wait. */

@@ -196,7 +196,6 @@ export type ApplicationSpec = z.output<typeof applicationSpec>;
 export type ApplicationSpecInput = z.input<typeof applicationSpec>;
 export type ApplicationStatus = z.output<typeof applicationStatus>;
 export type Attempt = z.output<typeof attempt>;
-export type Phase = (typeof PHASES)[number];
 
 export interface Application extends Resource {
   spec: ApplicationSpec;

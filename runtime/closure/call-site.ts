@@ -1,4 +1,4 @@
-import { fileURLToPath } from 'node:url';
+import { pathOf, RUNTIME_FOLDER } from './files.js';
 
 /** A place in the user's program. */
 export interface CallSite {
@@ -6,7 +6,6 @@ export interface CallSite {
   line: number;
 }
 
-const RUNTIME_FOLDER = fileURLToPath(new URL('..', import.meta.url));
 const FRAME = /^\s*at (?:.*?\()?(?:async )?(.+?):(\d+):\d+\)?$/;
 
 /** The nearest caller outside Brazier. It reads the stack as text, to which source maps have been applied. */
@@ -14,7 +13,7 @@ export function callSite(): CallSite {
   for (const frame of new Error().stack?.split('\n') ?? []) {
     const [, place, line] = FRAME.exec(frame) ?? [];
     if (place === undefined || place.startsWith('node:')) continue;
-    const file = place.startsWith('file:') ? fileURLToPath(place) : place;
+    const file = pathOf(place);
     if (!file.startsWith(RUNTIME_FOLDER)) return { file, line: Number(line) };
   }
   return { file: 'unknown', line: 0 };

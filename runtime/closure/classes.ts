@@ -22,11 +22,19 @@ function register(key: string, type: Class): void {
 export function identify(type: Class, hash: () => string): ClassIdentity {
   const known = identities.get(type);
   if (known && copies.has(type)) return known;
-  const id = hash();
-  const identity = { id, family: known?.family ?? id };
+  const content = hash();
+  const family = known?.family ?? unusedFamily(content);
+  const identity = { id: content + family.slice(content.length), family };
   identities.set(type, identity);
   register(`original ${identity.family}`, type);
   return identity;
+}
+
+/** Two classes with the same text are still two. */
+function unusedFamily(content: string): string {
+  let family = content;
+  for (let count = 2; byId.get(`original ${family}`)?.deref(); count++) family = `${content} ${count}`;
+  return family;
 }
 
 export function isCopy(type: Class): boolean {

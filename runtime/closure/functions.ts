@@ -52,10 +52,22 @@ export function variablesOf(f: object, { variables }: Source): [Variable, unknow
 /** Of a module, only the members that the function names need to travel. */
 function cutDown(value: unknown, { name, members }: Variable): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  const isModule = COMPILED_IMPORT.test(name) || types.isModuleNamespaceObject(value) || value === process.env;
-  if (!isModule) return value;
+  if (!isModule(value, name)) return value;
   const keys = members ?? Object.keys(value);
   return Object.fromEntries(keys.map((key) => [key, Reflect.get(value, key)]));
+}
+
+function isModule(value: object, name: string): boolean {
+  if (types.isModuleNamespaceObject(value) || value === process.env) return true;
+  if (!COMPILED_IMPORT.test(name)) return false;
+  // A user may name a variable as esbuild does.
+  return name.startsWith('__vi') || Reflect.get(value, '__esModule') === true || isInterop(value);
+}
+
+/** esbuild wraps a CommonJS module in an object whose `default` is the module, and whose other members are getters. */
+function isInterop(value: object): boolean {
+  const { default: module, ...others } = Object.getOwnPropertyDescriptors(value) as PropertyDescriptorMap;
+  return module?.writable === false && Object.values(others).every(({ get }) => get);
 }
 
 /** The properties of a function or its prototype that evaluating the source does not make. */

@@ -1,4 +1,4 @@
-// Writes what is not plain data in a captured value. `reader.ts` mirrors it.
+// Writes what is not plain data in a captured value. `revive.ts` mirrors it.
 import { createHash } from 'node:crypto';
 import { types } from 'node:util';
 import { encodeValue, type Encoder, type Extension } from '../values/codec.js';

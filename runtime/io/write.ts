@@ -12,10 +12,10 @@ export interface PartitionWriter {
 /** Runs in a slot, and loads the format's code. */
 export async function openWriter(plan: WritePlan, task: FileTask): Promise<PartitionWriter> {
   if (plan.format === 'parquetSchema') return (await import('./parquet/infer.js')).schemaFinder(plan.partitionBy);
-  return new TaskFiles(plan, await encoderMaker(plan), task);
+  return new TaskFiles(plan, await encoderMaker(plan, task), task);
 }
 
-async function encoderMaker(plan: FilesPlan): Promise<(out: Output) => Encoder> {
+async function encoderMaker(plan: FilesPlan, task: FileTask): Promise<(out: Output) => Encoder> {
   switch (plan.format) {
     case 'text': {
       const { textEncoder } = await import('./text/write.js');
@@ -23,7 +23,7 @@ async function encoderMaker(plan: FilesPlan): Promise<(out: Output) => Encoder> 
     }
     case 'csv': {
       const { csvEncoder } = await import('./csv/write.js');
-      return (out) => csvEncoder(out, plan, plan.partitionBy);
+      return (out) => csvEncoder(out, plan, plan.partitionBy, (message) => task.warn(message, message));
     }
     case 'parquet': {
       const { parquetEncoder } = await import('./parquet/write.js');

@@ -32,7 +32,7 @@ async function expectReadmeProgramToWork(source) {
   await run(project, process.execPath, join(ROOT, 'node_modules/typescript/bin/tsc'), ...strictly, 'words.ts');
 }
 
-test('on a fresh clone, npm start counts words, and npm pack gives a package that works', async () => {
+async function startAndPack() {
   const clone = await freshClone();
   const caller = folderOf({ 'my text.txt': 'To be, or not to be' });
   const counts = await run(caller, 'npm', '--prefix', clone, '--silent', 'start', '--', 'my text.txt');
@@ -41,8 +41,10 @@ test('on a fresh clone, npm start counts words, and npm pack gives a package tha
   const packed = folderOf();
   await run(clone, 'npm', 'pack', '--pack-destination', packed);
   await expectReadmeProgramToWork(join(packed, readdirSync(packed)[0]));
-});
+}
 
-test('a git URL gives a package that works', async () => {
-  await expectReadmeProgramToWork(`git+${pathToFileURL(await freshClone())}`);
+// In one test, so that the two installs share the time that they wait.
+test('on a fresh clone npm start counts words, and npm pack and a git URL each give a package that works', async () => {
+  const fromGit = async () => expectReadmeProgramToWork(`git+${pathToFileURL(await freshClone())}`);
+  await Promise.all([startAndPack(), fromGit()]);
 });

@@ -115,6 +115,9 @@ test('kubeflow#2755: a success is recorded even if its pod is deleted while no o
     await until(async () => expect(await list('pods', ...cluster.OPERATOR)).toEqual([]));
     await cluster.proceed('short-driver');
     await kubectl('wait', '--for=jsonpath={.status.phase}=Succeeded', 'pod/short-driver');
+    // Times have whole seconds, and an exit in the second of a deletion counts as interrupted.
+    const [{ state }] = (await cluster.get('pod', 'short-driver')).status.containerStatuses;
+    await until(() => expect(Date.now()).toBeGreaterThan(Date.parse(state.terminated.finishedAt) + 1000));
     await kubectl('delete', 'pod', 'short-driver', '--wait=false');
   } finally {
     await scale(1);

@@ -26,6 +26,7 @@ describe('reads like the clean file', () => {
     tabs: 'id\tname\tprice\n1\tZoë\t2.5\n2\t"李, ""Li""\nWei"\t\n',
     "Excel's sep line": 'sep=|\nid|name|price\n1|Zoë|2.5\n2|"李, ""Li""\nWei"|\n',
     'empty rows': '\n,,\nid,name,price\n\n1,Zoë,2.5\n,,\n2,"李, ""Li""\nWei",\n\n',
+    'very many empty rows': ',,\n'.repeat(30_000) + CLEAN,
     'another order': 'price,id,name\n2.5,1,Zoë\n,2,"李, ""Li""\nWei"\n',
   };
 
@@ -81,6 +82,7 @@ test.each([
   ['a,b\n1,2', { columns: { c: 'string' } }, /no column c\. It has "a", "b"/],
   ['Sales\na;b\n1;2', {}, /skipRows/],
   ['Who,,What,\na,b,c,d\n1,2,3,4', {}, /Column 2 of the header has no name.*skipRows/],
+  ['a,b\n1,"open\n2,x\n3,"z"\n', { onBadRecord: 'skip' }, /line 2: A quote is never closed/],
   ['Sales,,\na,b,c\n1,2,3', {}, /skipRows/],
   ['a;b,c\n1;2,5', {}, /could be "," or ";"\. Set delimiter/],
   ['a,b\n1,"open\n2,3', { onBadRecord: 'skip' }, /line 2: A quote is never closed/],
@@ -91,7 +93,7 @@ test.each([
 });
 
 test('a space after each delimiter is no part of the cell', async () => {
-  expect(await read('a, b\n1, x y\n')).toEqual([{ a: '1', b: 'x y' }]);
+  expect(await read('"a", "b"\n1, "x y"\n')).toEqual([{ a: '1', b: 'x y' }]);
 });
 
 test('bad records are skipped, counted and limited', async () => {

@@ -52,3 +52,7 @@ test('parse checks and converts each record', async () => {
   await expect(read(content, { parse })).rejects.toThrow(/line 2: parse refused .*n is no number/);
   expect(await read(content, { parse, onBadRecord: 'skip' })).toEqual([1, 3]);
 });
+
+test('a value that JSON would empty is refused', async () => {
+  await expect(sc.parallelize([{ pattern: /a/ }]).saveAsJsonFile(fresh())).rejects.toThrow(/pattern is a RegExp/);
+});

@@ -55,6 +55,11 @@ test('one that waits for a pool of nodes closes only that pool', () => {
   expect(plan([claim('1', onGpu), claim('2', onGpu), claim('3')], { nodes })).toEqual([1, 'WaitingForNodes', 1]);
 });
 
+test('a pod that can go anywhere leaves the one node of another free', () => {
+  const pods = { driver: sized(1, { nodeSelector: { stable: 'yes' } }), executor: sized(4) };
+  expect(plan([claim('1', pods)], { nodes: [node('a', 4, { labels: { stable: 'yes' } }), node('b', 4)] })).toEqual([1]);
+});
+
 test('growth never takes room that is reserved or waited for', () => {
   const growing = claim('0', { granted: 1, wanted: 9 });
   const nodes = [node('n', 6)];

@@ -97,6 +97,24 @@ test('kubeflow#1847: a dead node shows in the status, and ends at the deadline',
   });
 });
 
+test.each([
+  ['2031-01-01T00:00:09Z', 'Succeeded'],
+  ['2031-01-01T00:00:10Z', 'Failed'],
+])('a driver that is deleted at second 10 and exits with 0 at %s has %s', (finishedAt, phase) => {
+  const { application, step } = admitted();
+  const pod = driverDraft(application, DEFAULTS);
+  Object.assign(pod.metadata, { deletionTimestamp: '2031-01-01T00:00:40Z', deletionGracePeriodSeconds: 30 });
+  pod.status = { containerStatuses: [{ name: 'driver', state: { terminated: { exitCode: 0, finishedAt } } }] };
+  expect(step([viewOfPod(pod)]).status.phase).toBe(phase);
+});
+
+test('a refusal shows only while a pod is missing', () => {
+  const { step } = admitted();
+  const refusal = { reason: 'PodRefused', message: 'no quota', at: NOW };
+  expect(step([driver()], { refusal }).status.reason).toBe('PodRefused');
+  expect(step([driver(), executor(1)], { refusal }).status.reason).toBe('Running');
+});
+
 test('kubeflow#2025: a crash counts once, and the status stays small after thousands of executors', () => {
   const { application, step } = admitted({ executor: { maxFailures: 10_000 } });
   for (let id = 1; id <= 5000; id++) for (let seen = 0; seen < 2; seen++) step([driver(), executor(id, crashed)]);

@@ -22,5 +22,10 @@ export function isEmptyRow(cells: string[]): boolean {
 }
 
 export function unspaced(cells: string[]): string[] {
-  return cells.map((cell, i) => (i > 0 && cell.startsWith(' ') ? cell.slice(1) : cell));
+  return cells.map((cell, i) => (i > 0 && cell.startsWith(' ') ? unquoted(cell.slice(1)) : cell));
+}
+
+/** After a space, the parser takes quotes for text. */
+function unquoted(cell: string): string {
+  return /^"(?:[^"]|"")*"$/.test(cell) ? cell.slice(1, -1).replaceAll('""', '"') : cell;
 }

@@ -57,8 +57,7 @@ export function readLayout(
   const readings = (given ? [given] : DELIMITERS)
     .map((delimiter) => ({ delimiter, rows: sampleRows(head, delimiter, input.encoding) }))
     .filter(({ rows }) => rows.length > 0);
-  // Under its own delimiter, a file of empty rows has none.
-  if (readings.length < (given ? 1 : DELIMITERS.length)) return undefined;
+  if (readings.length === 0) return undefined;
 
   const hasHeader = dialect.header !== false;
   const searches = hasHeader && wanted.length > 0;
@@ -79,7 +78,7 @@ export function readLayout(
 
 function firstLines(window: Window): Buffer {
   for (let lines = window.peek(wholeLines); ; lines = window.peek(wholeLines)) {
-    if (lines.length === 0 || /[^\r\n]/.test(lines.toString('latin1'))) return lines;
+    if (lines.length === 0 || /[^\s,;|"]/.test(lines.toString('latin1'))) return lines;
     window.consume(lines.length);
   }
 }

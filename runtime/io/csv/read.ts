@@ -97,15 +97,22 @@ class BlockParser {
       const record = bytes.subarray(start, this.multiLine ? recordEnd(bytes, start, delimiter) : lineEnd(bytes, start));
       const place = () => this.input.placeOf(offset + start);
       // Skipping this as one record would lose all the rows that it swallows.
-      if (this.multiLine && endsInside(record, delimiter)) {
-        throw new BrazierError(
+      const unclosed = () =>
+        new BrazierError(
           'BAD_FILE',
-          `${place()}: A quote is never closed. To read by lines, set multiLine: false.`,
+          `${place()}: A quote is never closed in its cell. To read by lines, set multiLine: false.`,
         );
-      }
+      if (this.multiLine && endsInside(record, delimiter)) throw unclosed();
       try {
         rows.push(...this.parse(record));
       } catch (error) {
+        if (
+          error instanceof Flaw &&
+          lineEnd(record, 0) < record.length &&
+          !cellsOf(record.toString(), this.layout.delimiter)
+        ) {
+          throw unclosed();
+        }
         bad.add(error, place);
       }
       start += record.length;

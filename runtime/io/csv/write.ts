@@ -7,10 +7,16 @@ const FORMULA = /^[=+\-@\t\r]/;
 // Decimals are strings, and a spreadsheet takes a negative one for the number that it is.
 const NEGATIVE_NUMBER = /^-\d+(\.\d+)?$/;
 
-export function csvEncoder(out: Output, options: CsvOutput, partitionBy: string[]): Encoder {
+export function csvEncoder(
+  out: Output,
+  options: CsvOutput,
+  partitionBy: string[],
+  warn: (message: string) => void,
+): Encoder {
   const { delimiter = ',', escapeFormulas = true } = options;
   let columns = options.columns?.filter((name) => !partitionBy.includes(name));
   let started = false;
+  const unseen = new Set(columns);
 
   const textOf = (value: unknown): string => {
     if (value === null || value === undefined) return '';
@@ -27,6 +33,7 @@ export function csvEncoder(out: Output, options: CsvOutput, partitionBy: string[
       throw unwritable(`CSV rows are all objects or all arrays, and one is ${kindOf(record)}.`);
     }
     const names = columns;
+    for (const name of unseen) if (name in record) unseen.delete(name);
     const extra = options.columns
       ? undefined
       : Object.keys(record).find((key, i) => key !== names[i] && !names.includes(key));
@@ -35,8 +42,12 @@ export function csvEncoder(out: Output, options: CsvOutput, partitionBy: string[
   };
 
   return {
+    finish() {
+      for (const name of unseen) warn(`No record of a saved file has the field ${name}, so its column is empty.`);
+    },
     write(records) {
       if (!started && hasFields(records[0])) columns ??= Object.keys(records[0]);
+      if (Array.isArray(records[0])) unseen.clear();
       const rows = records.map(valuesOf);
       if (!started && columns && options.header !== false) rows.unshift(columns);
       started = true;

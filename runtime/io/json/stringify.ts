@@ -1,4 +1,4 @@
-import { unwritable } from '../output/encoder.js';
+import { hasFields, kindOf, unwritable } from '../output/encoder.js';
 
 const MAX_DEPTH = 200;
 
@@ -50,6 +50,8 @@ function objectText(value: object, path: string, depth: number): string {
     const items = Array.from(value as Iterable<unknown>, (item, index) => carefully(item, `${path}[${index}]`, depth));
     return `[${items.join()}]`;
   }
+  if (!hasFields(value) && !(value instanceof Map))
+    throw unwritable(`${path} is ${kindOf(value)}, which JSON cannot hold.`);
   const entries: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
   const members = entries
     .filter(([, item]) => item !== undefined)

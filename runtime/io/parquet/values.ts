@@ -20,12 +20,13 @@ function toInteger(value: unknown, bits: number): bigint | undefined {
   return typeof integer === 'bigint' && BigInt.asIntN(bits, integer) === integer ? integer : undefined;
 }
 
-/** Each gives undefined for a value that would not come back the same. */
+/** Each gives undefined for a value that its type cannot hold. */
 const SCALARS: Record<Scalar, Prepare> = {
   string: (value) => (typeof value === 'string' ? value : undefined),
   boolean: (value) => (typeof value === 'boolean' ? value : undefined),
   binary: (value) => (value instanceof Uint8Array ? new Uint8Array(value) : undefined),
-  float: (value) => (isNumber(value) ? value : undefined),
+  float: (value) =>
+    isNumber(value) && Number.isFinite(Math.fround(value)) === Number.isFinite(value) ? value : undefined,
   number: (value) => (isNumber(value) ? value : toInteger(value, 54) === undefined ? undefined : Number(value)),
   int: (value) => (toInteger(value, 32) === undefined ? undefined : Number(value)),
   bigint: (value) => toInteger(value, 64),
