@@ -9,8 +9,8 @@ import { withLock } from './lock.mjs';
 
 const CACHE = join(homedir(), '.cache/brazier-programs');
 const POSTGRESQL = { debian: 'postgresql', conda: ['postgresql'], folders: () => versionsIn('/usr/lib/postgresql') };
-// Debian's package would also start a Prometheus service.
-const PROMETHEUS = { conda: ['prometheus'] };
+// conda-forge's has no promtool. Installing Debian's would also start a service, so it is only unpacked.
+const PROMETHEUS = { debian: 'prometheus', unpackedIn: join(CACHE, 'prometheus-debian') };
 // One set for the test cluster, so that kubectl matches its server.
 const KUBERNETES = {
   conda: ['kubernetes-server=1.34', 'kubernetes-node=1.34', 'kubernetes-client=1.34', 'etcd', 'coredns'],
@@ -79,25 +79,31 @@ export function sparkHome() {
   throw new Error('Apache Spark 4.1.2 is needed. Set SPARK_HOME, or put micromamba on the PATH to have it installed.');
 }
 
-function find(name, { conda, folders, pinned }) {
+function find(name, { conda, folders, pinned, unpackedIn }) {
+  if (unpackedIn) return findIn([...searchPath(), join(unpackedIn, 'usr/bin')], name);
   const installed = conda && existsSync(`${prefixOf(conda)}.complete`) ? [join(prefixOf(conda), 'bin')] : [];
   return findIn([...(pinned ? [] : searchPath()), ...(folders?.() ?? []), ...installed], name);
 }
 
 function install(name, source) {
   console.error(`Installing ${name}...`);
-  if (source.debian && fromDebian(source.debian)) return find(name, source);
+  if (source.debian && fromDebian(source)) return find(name, source);
   if (source.conda && fromCondaForge(prefixOf(source.conda), source.conda)) {
     writeFileSync(`${prefixOf(source.conda)}.complete`, '');
   }
   return find(name, source);
 }
 
-function fromDebian(name) {
+function fromDebian({ debian: name, unpackedIn }) {
   if (!findIn(searchPath(), 'apt-get')) return false;
   const asRoot = process.getuid() === 0 ? [] : ['sudo', '--non-interactive'];
   const apt = [...asRoot, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', '-o', 'DPkg::Lock::Timeout=300'];
-  const tryInstall = () => succeeds(...apt, 'install', '--yes', '--no-install-recommends', name);
+  const unpack =
+    'mkdir -p "$1" && cd "$1" && apt-get -qq download "$2" && dpkg-deb --extract "$2"_*.deb . && rm ./*.deb';
+  const tryInstall = () =>
+    unpackedIn
+      ? succeeds('sh', '-c', unpack, 'sh', unpackedIn, name)
+      : succeeds(...apt, 'install', '--yes', '--no-install-recommends', name);
   return tryInstall() || (succeeds(...apt, 'update') && tryInstall());
 }
 

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inCluster } from '../../scripts/cluster/cluster.mjs';
 import { program } from '../../scripts/programs.mjs';
@@ -8,6 +8,7 @@ import { freePort } from '../support/redis.js';
 import * as cluster from './support.js';
 
 const { apply, application, until, WAIT } = cluster;
+const OWN_FOLDER = ['--config.file=prometheus.yml', '--storage.tsdb.path=data'];
 
 /** Pods' addresses may be of no use outside the cluster. */
 async function forward(...args) {
@@ -31,7 +32,7 @@ test('Prometheus scrapes a driver and the operator, and every query of the dashb
   ];
   for (const target of targets) {
     const input = `${await read(`http://${target}/metrics`)}\n`;
-    await linesOf(start(join(dirname(program('prometheus')), 'promtool'), ['check', 'metrics'], { input }).ended);
+    await linesOf(start(program('promtool'), ['check', 'metrics'], { input }).ended);
   }
 
   const config = {
@@ -39,7 +40,7 @@ test('Prometheus scrapes a driver and the operator, and every query of the dashb
     scrape_configs: [{ job_name: 'brazier', static_configs: [{ targets }] }],
   };
   const address = `127.0.0.1:${await freePort()}`;
-  start(...inCluster(program('prometheus'), `--web.listen-address=${address}`), {
+  start(...inCluster(program('prometheus'), `--web.listen-address=${address}`, ...OWN_FOLDER), {
     cwd: folderOf({ 'prometheus.yml': JSON.stringify(config) }),
   });
   const { panels } = JSON.parse(readFileSync(join(ROOT, 'helm/brazier/dashboard.json'), 'utf8'));
