@@ -69,5 +69,6 @@ async function serve(port: number, metrics: OperatorMetrics): Promise<void> {
     if (url === '/metrics') response.setHeader('content-type', metrics.registry.contentType).end(await metrics.text());
     else response.writeHead(url === '/healthz' ? 200 : 404).end();
   });
-  await once(server.listen(port, process.env[ENV.host] ?? LOOPBACK), 'listening');
+  // In a pod it listens on every address, as port-forwarding comes through loopback.
+  await once(server.listen(port, process.env[ENV.host] ? undefined : LOOPBACK), 'listening');
 }
