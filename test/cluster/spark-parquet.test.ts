@@ -1,5 +1,6 @@
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { sparkHome } from '../../scripts/programs.mjs';
+import { program, sparkHome } from '../../scripts/programs.mjs';
 import { ROWS, SCHEMA } from '../files/parquet-rows.js';
 import { contextForTest } from '../files/support.js';
 import { folderOf, linesOf, start } from '../support/command.js';
@@ -23,7 +24,8 @@ test("Spark's Parquet reads back equal, and Spark reads ours", async () => {
   const home = sparkHome();
   const settings = ['ui.enabled=false', 'sql.catalogImplementation=in-memory', 'sql.shuffle.partitions=1'];
   const options = [...settings.flatMap((setting) => ['--conf', `spark.${setting}`]), '--master', 'local[1]'];
-  const env = { SPARK_HOME: home, SPARK_LOCAL_IP: '127.0.0.1', SPARK_SCALA_VERSION: '2.13', LC_ALL: 'C.UTF-8' };
+  const PATH = `${dirname(program('java'))}:${process.env.PATH}`;
+  const env = { PATH, SPARK_HOME: home, SPARK_LOCAL_IP: '127.0.0.1', SPARK_SCALA_VERSION: '2.13', LC_ALL: 'C.UTF-8' };
   const { ended } = start(`${home}/bin/spark-sql`, [...options, '-e', statements], { cwd: folder, env });
   expect(await linesOf(ended)).toContain(`shared rows\t${ROWS.length}`);
   for (const codec of CODECS) expect(await sc.parquetFile(`${folder}/${codec}`).collect()).toEqual(ROWS);
