@@ -51,9 +51,11 @@ function makeNetwork() {
   writeFileSync('/proc/sys/net/bridge/bridge-nf-call-iptables', '1');
 }
 
+/** One that is killed starts again, as it would under a kubelet. */
 function startProgram([command, ...args]) {
-  const log = openSync(join(LOGS, `${basename(command)}.log`), 'w');
-  spawn(command, args, { stdio: ['ignore', log, log] });
+  const log = openSync(join(LOGS, `${basename(command)}.log`), 'a');
+  const child = spawn(command, args, { stdio: ['ignore', log, log] });
+  child.on('exit', (_code, signal) => signal && startProgram([command, ...args]));
 }
 
 if (process.ppid !== 1 || process.pid > 100) throw new Error('This runs only in the namespaces of `npm run cluster`.');

@@ -1,24 +1,11 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { program } from '../../scripts/programs.mjs';
-import { BRAZIER, brazier, folderOf, linesOf } from '../support/command.js';
+import { expect, test } from 'vitest';
+import { brazier, folderOf, linesOf } from '../support/command.js';
+import { openTerminal, PATIENCE } from '../support/terminal.js';
 
-const PATIENCE = { timeout: 60_000, interval: 25 };
-
-/** The shell on a pseudo-terminal, in a tmux server of its own. */
-function openTerminal(folder) {
-  const tmux = (...args) => {
-    const options = { cwd: folder, env: { ...process.env, HOME: folder }, encoding: 'utf8' };
-    return execFileSync(program('tmux'), ['-S', join(folder, 'tmux'), '-f', '/dev/null', ...args], options);
-  };
-  const script = '"$0" "$1" shell --master "local[1]"; echo "exit code $?"; read line';
-  tmux('new-session', '-d', '-x', '200', '-y', '200', 'sh', '-c', script, process.execPath, BRAZIER);
-  onTestFinished(() => void tmux('kill-server'));
-  const screen = () => tmux('capture-pane', '-p').trimEnd();
-  const shows = (pattern) => expect.poll(screen, PATIENCE).toMatch(pattern);
-  const press = (...keys) => tmux('send-keys', ...keys);
+function openShell(folder) {
+  const { screen, shows, press } = openTerminal(folder, 'shell', '--master', 'local[1]');
   /** Types a line, and gives what the shell answers before its next prompt. */
   const enter = async (line) => {
     await shows(/(brazier>|\.\.\.)$/);
@@ -33,7 +20,7 @@ function openTerminal(folder) {
 
 test('at a terminal: read, count, take the first, filter by an earlier variable, cache, and count twice', async () => {
   const folder = folderOf({ 'poem.txt': 'the fire\nthe coal\nand fire again\nash\n' });
-  const { enter, press, shows } = openTerminal(folder);
+  const { enter, press, shows } = openShell(folder);
 
   await enter("const lines = sc.textFile('poem.txt')");
   expect(await enter('await lines.count()')).toBe('4');

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { inCluster, provider } from '../../scripts/cluster/cluster.mjs';
+import { inCluster } from '../../scripts/cluster/cluster.mjs';
 import { RELEASE, SYSTEM_NAMESPACE } from '../../scripts/cluster/state.mjs';
 import { ROOT, start } from '../support/command.js';
 import { seededRandom } from '../support/random.js';
@@ -10,7 +10,8 @@ const COUNT = 'await sc.range(0, 4, 1, 2).map((n) => [n, n]).groupByKey().count(
 
 /** Records each change of the applications' pods from now on. */
 function watchPods() {
-  const columns = ['metadata.uid', 'metadata.name', 'status.phase', 'metadata.deletionTimestamp'];
+  const ended = 'status.containerStatuses[*].state.terminated.exitCode';
+  const columns = ['metadata.uid', 'metadata.name', 'status.phase', 'metadata.deletionTimestamp', ended];
   const format = `jsonpath={.type} ${columns.map((path) => `{.object.${path}}`).join(' ')}{"\\n"}`;
   const { output } = start(...inCluster('kubectl', 'get', 'pods', '--watch', '--output-watch-events', '-o', format));
   return () =>
@@ -18,12 +19,13 @@ function watchPods() {
       .trim()
       .split('\n')
       .map((line) => {
-        const [type, uid, name, phase, deleting] = line.split(' ');
+        const [type, uid, name, phase, deleting, exitCode] = line.split(' ');
         return {
           uid,
           name,
           owner: name.replace(/-(driver|exec).*/, ''),
-          live: type !== 'DELETED' && !deleting && /Pending|Running/.test(phase),
+          // A pod's phase stays Running for a while after its program has ended.
+          live: type !== 'DELETED' && !deleting && !exitCode && /Pending|Running/.test(phase),
         };
       });
 }
@@ -87,10 +89,7 @@ test('kubeflow#2788: killing the leader during twenty applications duplicates an
   for (let kill = 0; kill < 2; kill++) {
     const moment = 1 + kill * 9 + random(6);
     await until(() => expect(new Set(drivers().map(({ uid }) => uid)).size).toBeGreaterThanOrEqual(moment));
-    const { holderIdentity } = (await cluster.get('lease', '-n', SYSTEM_NAMESPACE, `${RELEASE}-operator`)).spec;
-    const [{ containerID }] = (await cluster.get('pod', '-n', SYSTEM_NAMESPACE, holderIdentity)).status
-      .containerStatuses;
-    await provider().onNode('ctr', '-n', 'k8s.io', 'tasks', 'kill', '-s', 'SIGKILL', containerID.split('//')[1]);
+    await until(async () => cluster.signalOperator(await cluster.leader(), 'SIGKILL'));
   }
   await kubectl('rollout', 'restart', '-n', SYSTEM_NAMESPACE, `deploy/${RELEASE}-operator`);
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, vi } from 'vitest';
-import { inCluster } from '../../scripts/cluster/cluster.mjs';
+import { inCluster, provider } from '../../scripts/cluster/cluster.mjs';
 import { output } from '../../scripts/cluster/commands.mjs';
 import { RELEASE, SYSTEM_NAMESPACE } from '../../scripts/cluster/state.mjs';
 
@@ -79,4 +79,14 @@ export function redisIsClean() {
   return until(async () =>
     expect([await redisCli('keys', '*'), await redisCli('acl', 'users')]).toEqual([[], ['default']]),
   );
+}
+
+/** The name of the operator's pod that holds the lease. */
+export async function leader() {
+  return (await get('lease', '-n', SYSTEM_NAMESPACE, `${RELEASE}-operator`)).spec.holderIdentity;
+}
+
+export async function signalOperator(pod, signal) {
+  const [{ containerID }] = (await get('pod', '-n', SYSTEM_NAMESPACE, pod)).status.containerStatuses;
+  await provider().onNode('ctr', '-n', 'k8s.io', 'tasks', 'kill', '-s', signal, containerID.split('//')[1]);
 }

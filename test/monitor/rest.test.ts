@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
-import { afterAll, expect, test, vi } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { filesIn, scratch, startContext } from '../files/support.js';
-import { BRAZIER, folderOf, start } from '../support/command.js';
+import { folderOf } from '../support/command.js';
 import { runQuickStart, runShuffle, TEXT } from './application.js';
+import { serveHistory } from './history.js';
 
 // Recorded from Apache Spark 4.1.2.
 const { routes } = JSON.parse(readFileSync(new URL('../conformance/rest-shapes.json', import.meta.url), 'utf8'));
@@ -16,6 +17,7 @@ const sc = await startContext({
   'spark.ui.port': 0,
   'spark.eventLog.enabled': true,
   'spark.eventLog.dir': logs,
+  'spark.s3.endpoint': 'http://user:hunter2@127.0.0.1:9',
 });
 afterAll(() => sc.stop());
 const cached = await runQuickStart(sc, write('text.txt', TEXT));
@@ -37,11 +39,6 @@ function departures(value, shape, path = '') {
     const name = key.replace(/\?$/, '');
     return name !== key && !(name in value) ? [] : departures(value[name], part, `${path}/${name}`);
   });
-}
-
-async function serveHistory(folder) {
-  const { output } = start(process.execPath, [BRAZIER, 'history', folder, '--port', '0']);
-  return vi.waitFor(() => /http:\S+/.exec(output.stdout)[0], 30_000);
 }
 
 test.each(Object.keys(routes))("%s has Spark's shape", async (route) => {
@@ -74,6 +71,16 @@ test('the server refuses a foreign Host and any write', async () => {
   const [response] = await once(get(sc.uiWebUrl, { headers: { host: 'example.com' } }), 'response');
   expect(response.resume().statusCode).toBe(403);
   expect((await fetch(sc.uiWebUrl + pathOf(`${APP}/jobs`), { method: 'POST' })).ok).toBe(false);
+});
+
+test('secrets are hidden from the Environment page, the REST route and the event log', async () => {
+  const page = await (await fetch(`${sc.uiWebUrl}/environment`)).text();
+  const saved = () => readFileSync(join(logs, filesIn(logs).at(-1)), 'utf8');
+  await expect.poll(saved).toContain('spark.s3.endpoint');
+  for (const text of [page, JSON.stringify(await ask(`${APP}/environment`)), saved()]) {
+    expect(text).toContain('@127.0.0.1:9');
+    expect(text).not.toContain('hunter2');
+  }
 });
 
 test('a replayed log gives the same answers, and one that is cut mid-line still opens', async () => {

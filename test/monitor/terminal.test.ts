@@ -1,0 +1,35 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { brazier, folderOf } from '../support/command.js';
+import { openTerminal } from '../support/terminal.js';
+
+// The last task waits for the file `go`, and longer than a stage runs before it has a bar.
+const PROGRAM = `
+  import { existsSync } from 'node:fs';
+  import { SparkContext } from 'brazier';
+  const sc = await SparkContext.create({ master: 'local[2]', conf: { 'spark.ui.enabled': false } });
+  await sc.range(0, 4, 1, 4).foreach((n) => {
+    if (n < 3) return;
+    const began = Date.now();
+    while (!existsSync('go') || Date.now() < began + 1000);
+    console.log('from a task');
+  });
+  console.log('done');
+  await sc.stop();`;
+
+test('a terminal shows the progress of a stage, and keeps no trace of it', async () => {
+  const folder = folderOf({ 'job.mjs': PROGRAM });
+  const { screen, shows } = openTerminal(folder, 'run', 'job.mjs');
+  await shows(/Stage 0 foreach at job\.mjs:5 █{30}░{10} 3\/4, 1 running$/);
+  writeFileSync(join(folder, 'go'), '');
+  await shows(/exit code 0/);
+  expect(screen()).toMatch(/from a task\ndone\nexit code 0$/);
+  expect(screen()).not.toMatch(/[█░]/);
+});
+
+test('a pipe gets no bars', async () => {
+  const { code, stdout, stderr } = await brazier(['run', 'job.mjs'], { cwd: folderOf({ 'job.mjs': PROGRAM, go: '' }) });
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/from a task\ndone\n$/)]);
+  expect(stderr).not.toMatch(/[█░\r]/);
+});

@@ -1,0 +1,24 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { program } from '../../scripts/programs.mjs';
+import { BRAZIER } from './command.js';
+
+export const PATIENCE = { timeout: 60_000, interval: 25 };
+
+/** `brazier` on a pseudo-terminal, in a tmux server of its own. */
+export function openTerminal(folder, ...args) {
+  const tmux = (...words) => {
+    const options = { cwd: folder, env: { ...process.env, HOME: folder }, encoding: 'utf8' };
+    return execFileSync(program('tmux'), ['-u', '-S', join(folder, 'tmux'), '-f', '/dev/null', ...words], options);
+  };
+  const script = '"$0" "$@"; echo "exit code $?"; read line';
+  tmux('new-session', '-d', '-x', '200', '-y', '200', 'sh', '-c', script, process.execPath, BRAZIER, ...args);
+  onTestFinished(() => void tmux('kill-server'));
+  const screen = () => tmux('capture-pane', '-p').trimEnd();
+  return {
+    screen,
+    shows: (pattern) => expect.poll(screen, PATIENCE).toMatch(pattern),
+    press: (...keys) => tmux('send-keys', ...keys),
+  };
+}
