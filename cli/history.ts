@@ -1,3 +1,4 @@
+import { BrazierError } from '../runtime/errors.js';
 import { openLogFolder } from '../runtime/monitor/event-log/folder.js';
 import { History } from '../runtime/monitor/event-log/history.js';
 import { plural } from '../runtime/monitor/format.js';
@@ -14,7 +15,12 @@ export interface HistoryOptions {
 
 export async function history(location: string | undefined, options: HistoryOptions): Promise<void> {
   const settings = parseSettings({ 'spark.ui.port': options.port, ...parseAssignments('--conf', options.conf) });
-  const logs = new History(await openLogFolder(location ?? settings['spark.eventLog.dir'], settings));
+  const folder = await openLogFolder(location ?? settings['spark.eventLog.dir'], settings);
+  // On S3 a folder exists only once it has a log.
+  if (folder.isLocal && !(await folder.exists())) {
+    throw new BrazierError('INPUT_NOT_FOUND', `There is no folder ${folder.location} to read event logs from.`);
+  }
+  const logs = new History(folder);
   const { runs, problems } = await logs.survey();
   for (const problem of problems) console.error(`A log cannot be read. ${problem}`);
   const { url } = await startUiServer({

@@ -11,7 +11,7 @@ const MIN_BAR_WIDTH = 10;
 type Progress = Pick<StageRecord, 'id' | 'name' | 'completed' | 'numTasks'> & { totals: { running: number } };
 
 /** At most `columns - 1` wide, since a line that wraps could not be erased. So it is ASCII but for the bar. */
-export function progressLine({ id, name, completed, numTasks, totals }: Progress, columns: number): string {
+function progressLine({ id, name, completed, numTasks, totals }: Progress, columns: number): string {
   const total = formatCount(numTasks);
   const counts = `${formatCount(completed).padStart(total.length)}/${total}, ${totals.running} running`;
   const label = `Stage ${id} ${name.replace(/[^ -~]/g, '?')}`;

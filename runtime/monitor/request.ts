@@ -2,7 +2,7 @@
 import type { Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 
-export function badRequest(message: string): never {
+function badRequest(message: string): never {
   throw new HTTPException(400, { message });
 }
 

@@ -93,9 +93,6 @@ test('a driver that crashes leaves its checkpoint and its event log', async () =
   const history = await serveHistory(`${s3.url}/logs`, '--conf', `spark.s3.endpoint=${s3.endpoint}`);
   const ask = async (path) => (await fetch(`${history}/api/v1/applications${path}`)).json();
   const [finished, crashed] = await ask('');
-  console.error(
-    JSON.stringify([finished, (await s3.client.listObjectsV2({ Bucket: 'test', Prefix: 'logs' })).Contents]),
-  );
   expect([finished, crashed].map(({ attempts }) => attempts[0].completed)).toEqual([true, false]);
   expect((await ask(`/${crashed.id}/jobs`))[0]).toMatchObject({ status: 'SUCCEEDED' });
 });

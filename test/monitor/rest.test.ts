@@ -4,7 +4,7 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { filesIn, scratch, startContext } from '../files/support.js';
-import { folderOf } from '../support/command.js';
+import { brazier, folderOf } from '../support/command.js';
 import { runQuickStart, runShuffle, TEXT } from './application.js';
 import { serveHistory } from './history.js';
 
@@ -16,7 +16,7 @@ const sc = await startContext({
   'spark.ui.enabled': true,
   'spark.ui.port': 0,
   'spark.eventLog.enabled': true,
-  'spark.eventLog.dir': logs,
+  'spark.eventLog.dir': `file://${logs}`,
   'spark.s3.endpoint': 'http://user:hunter2@127.0.0.1:9',
 });
 afterAll(() => sc.stop());
@@ -96,6 +96,10 @@ test('a replayed log gives the same answers, and one that is cut mid-line still 
   const cut = await serveHistory(folderOf({ [name]: text.slice(0, text.lastIndexOf('jobEnded')) }));
   expect(await ask(APP, cut)).toMatchObject({ attempts: [{ completed: false }] });
   expect(await ask(`${APP}/jobs`, cut)).toHaveLength(5);
+});
+
+test('the history of a folder that is not there is an error', async () => {
+  expect(await brazier(['history', 'absent'])).toMatchObject({ code: 1, stderr: expect.stringMatching(/no folder/) });
 });
 
 test('a log of version 1 opens whole', async () => {

@@ -47,7 +47,7 @@ class S3FileSystem implements FileSystem {
   }
 
   async write(path: string, content: Uint8Array | string): Promise<void> {
-    await attempt('write', path, () => this.s3.putObject({ ...locate(path), Body: content }));
+    await attempt('write', path, () => this.s3.putObject({ ...locate(path), Body: Buffer.from(content) }));
   }
 
   async remove(paths: string[]): Promise<void> {

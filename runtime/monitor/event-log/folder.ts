@@ -1,31 +1,31 @@
-import { readFile, stat, writeFile } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
-import { glob } from 'tinyglobby';
+import { fileSystemFor, readWhole, type FileInfo } from '../../io/places/file-system.js';
+import { childOf, isS3, resolvePath } from '../../io/places/paths.js';
 import type { Settings } from '../../settings/settings.js';
-
-export interface LogFile {
-  path: string;
-  size: number;
-}
 
 /** What event logs need of a file system. */
 export interface LogFolder {
   location: string;
-  localPath?: string;
+  isLocal: boolean;
+  exists(): Promise<boolean>;
   /** The files at any depth. */
-  list(): Promise<LogFile[]>;
-  read(path: string): Promise<string>;
+  list(): Promise<FileInfo[]>;
+  read(file: FileInfo): Promise<string>;
   put(name: string, text: string): Promise<void>;
 }
 
-export async function openLogFolder(location: string, _settings: Settings): Promise<LogFolder> {
-  const localPath = resolve(location);
-  const sized = async (path: string) => ({ path, size: (await stat(path)).size });
+export async function openLogFolder(given: string, settings: Settings): Promise<LogFolder> {
+  const location = resolvePath(given);
+  const files = await fileSystemFor(location, settings);
   return {
     location,
-    localPath,
-    list: async () => Promise.all((await glob('**', { cwd: localPath, absolute: true })).map(sized)),
-    read: async (path) => new TextDecoder().decode(await readFile(path)),
-    put: (name, text) => writeFile(join(localPath, name), text),
+    isLocal: !isS3(location),
+    exists: async () => (await files.stat(location))?.isFolder ?? false,
+    list: () => files.listAll(location),
+    async read(listed) {
+      // The newest part of a running application may have been replaced since it was listed.
+      const file = (await files.stat(listed.path)) ?? listed;
+      return new TextDecoder().decode(await readWhole(files, file));
+    },
+    put: (name, text) => files.write(childOf(location, name), text),
   };
 }

@@ -7,7 +7,7 @@ const FORMAT = 'brazier-event-log';
 const VERSION = 1;
 const PART_NAME = /(?:^|\/)events-(\d+)\.jsonl$/;
 
-export const RETENTION_NAMES = [
+const RETENTION_NAMES = [
   'spark.ui.retainedJobs',
   'spark.ui.retainedStages',
   'spark.ui.retainedTasks',

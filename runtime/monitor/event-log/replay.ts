@@ -1,20 +1,21 @@
+import type { FileInfo } from '../../io/places/file-system.js';
 import { messageOf } from '../../errors.js';
 import { formatBytes, MIB } from '../../settings/units.js';
 import { runOf, type Run } from '../catalog.js';
 import { StatusStore } from '../status/store.js';
-import type { LogFile, LogFolder } from './folder.js';
+import type { LogFolder } from './folder.js';
 import { badLog, parsePart, partName, partNumberOf, type Part } from './format.js';
 
 /** Far more than a driver writes to one part. */
 const MAX_PART_BYTES = 256 * MIB;
 
 /** The parts of one log, in order. */
-export type Log = LogFile[];
+export type Log = FileInfo[];
 
 async function readPart(folder: LogFolder, log: Log, index: number): Promise<Part> {
   const { path, size } = log[index];
   if (size > MAX_PART_BYTES) throw badLog(path, `a part may have at most ${formatBytes(MAX_PART_BYTES)}.`);
-  return parsePart(path, await folder.read(path), index === log.length - 1);
+  return parsePart(path, await folder.read(log[index]), index === log.length - 1);
 }
 
 function applyPart(store: StatusStore, path: string, { events }: Part): void {

@@ -59,5 +59,5 @@ function objectSink(folder: LogFolder, settings: Settings): Sink {
 
 export async function openSink(location: string, settings: Settings): Promise<Sink> {
   const folder = await openLogFolder(location, settings);
-  return folder.localPath === undefined ? objectSink(folder, settings) : fileSink(folder.localPath);
+  return folder.isLocal ? fileSink(folder.location) : objectSink(folder, settings);
 }

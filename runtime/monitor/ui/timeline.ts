@@ -30,7 +30,7 @@ export interface Track {
 }
 
 /** Puts each bar in the first lane that is free. With none left, bars overlap. */
-export function lanesOf(bars: Bar[]): Bar[][] {
+function lanesOf(bars: Bar[]): Bar[][] {
   const lanes: Bar[][] = [];
   for (const bar of bars.toSorted((a, b) => a.from - b.from)) {
     const free = lanes.find((lane) => lane.at(-1)!.to <= bar.from);
