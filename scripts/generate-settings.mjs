@@ -21,7 +21,8 @@ created.
 The master is the exception: that of a pod or of \`--master\` outranks the program's, so that a program runs unchanged
 anywhere.
 
-Sizes are binary and take a unit, as in \`512m\` or \`2g\`. Times need one, as in \`500ms\`, \`10s\` or \`2min\`.`;
+Sizes are binary, as in \`512m\` or \`2g\`. A bare number is bytes, or mebibytes for \`spark.executor.memory\`.
+Times need a unit, as in \`500ms\`, \`10s\` or \`2min\`.`;
 
 /** Each module exports a group such as `sharedStoreSettings`, which is headed "Shared store". */
 async function headingsBySetting() {

@@ -1,3 +1,4 @@
+import { BoundedCache } from '../bounded-cache.js';
 import { BrazierError } from '../errors.js';
 import { Unsendable } from '../values/unsendable.js';
 import { formatSite, type CallSite } from './call-site.js';
@@ -6,8 +7,7 @@ import './records.js';
 import { sourceOf } from './source.js';
 import { USES, write } from './writer.js';
 
-const MAX_CACHED = 1000;
-const selfContained = new Map<string, Captured>();
+const selfContained = new BoundedCache<string, Captured>(1000);
 
 /** Takes a snapshot of any value that tasks need: a function, a zero, or an object that holds several. */
 export function capture<T>(value: T, site: CallSite): Captured<T> {
@@ -34,7 +34,5 @@ function isSelfContained(value: unknown): value is () => unknown {
 /** A loop makes the same arrow function anew each time, and asking the inspector about it is most of a small job. */
 function writeOnce<T extends () => unknown>(f: T, site: CallSite): Captured<T> {
   const key = `${site.file}:${site.line} ${f.name} ${sourceOf(f).expression}`;
-  if (selfContained.size > MAX_CACHED) selfContained.clear();
-  if (!selfContained.has(key)) selfContained.set(key, write(f, site));
-  return selfContained.get(key) as Captured<T>;
+  return selfContained.get(key, () => write(f, site)) as Captured<T>;
 }

@@ -17,6 +17,8 @@ export interface Captured<T = unknown> {
 export interface Origin {
   file: string;
   line: number;
+  /** Where a compiler has moved it, and the original line of each of its lines. */
+  compiled?: { firstLine: number; lines: number[] };
   /** Set for a class. */
   identity?: ClassIdentity;
 }

@@ -2,8 +2,10 @@
 // a hundred times as much for each use.
 import { resolve } from 'node:path';
 import { compileFunction, constants } from 'node:vm';
+import { BoundedCache } from '../bounded-cache.js';
 import type { Origin } from './captured.js';
 import type { Class } from './classes.js';
+import { firstLineOf } from './original-lines.js';
 
 interface Definition {
   expression: string;
@@ -17,15 +19,12 @@ interface Definition {
 type Made = [f: Class, setLate: (values: unknown[]) => void];
 type Factory = (...early: unknown[]) => Made;
 
-const MAX_CACHED = 10_000;
-const factories = new Map<string, Factory>();
+const factories = new BoundedCache<string, Factory>(10_000);
 
 export function instantiate(definition: Definition, earlyValues: unknown[]): Made {
   const { expression, early, late, origin } = definition;
   const key = `${origin.file}:${origin.line} ${early.join()} ${late.join()} ${expression}`;
-  if (factories.size > MAX_CACHED) factories.clear();
-  if (!factories.has(key)) factories.set(key, compile(definition));
-  const [made, setLate] = factories.get(key)!(...earlyValues);
+  const [made, setLate] = factories.get(key, () => compile(definition))(...earlyValues);
   if (typeof made === 'function') return [made, setLate];
   const { value, get, set } = Object.getOwnPropertyDescriptor(made, Reflect.ownKeys(made)[0])!;
   return [(value ?? get ?? set) as Class, setLate];
@@ -36,7 +35,7 @@ function compile({ expression, early, late, origin }: Definition): Factory {
   const imports = /\bimport\s*\(/.test(expression);
   return compileFunction(`'use strict'; return [${expression}, ${setLate}];`, [...early, ...late], {
     filename: imports ? resolve(origin.file) : origin.file,
-    lineOffset: origin.line - 1,
+    lineOffset: firstLineOf(origin) - 1,
     importModuleDynamically: imports ? constants.USE_MAIN_CONTEXT_DEFAULT_LOADER : undefined,
   }) as Factory;
 }

@@ -1,11 +1,10 @@
 // What a function that travels by value consists of, beside its source.
-import { findSourceMap, type SourceMapping } from 'node:module';
 import { types } from 'node:util';
 import { Unsendable } from '../values/unsendable.js';
 import type { Origin } from './captured.js';
 import { isOfFamily, type Class } from './classes.js';
-import { pathOf } from './files.js';
 import { internalsOf, scopesOf } from './inspect.js';
+import { originAt } from './original-lines.js';
 import { revivedAs } from './revived.js';
 import { SUPERCLASS, type Source, type Variable } from './source.js';
 
@@ -21,10 +20,7 @@ export function originOf(f: object): Origin {
   const revived = revivedAs(f);
   if (revived) return revived.origin;
   const { script, line, column } = internalsOf(f).location!;
-  const { originalSource, originalLine = 0 }: Partial<SourceMapping> =
-    findSourceMap(script.url)?.findEntry(line, column) ?? {};
-  if (originalSource) return { file: pathOf(originalSource), line: originalLine + 1 };
-  return { file: pathOf(script.url), line: line + 1 };
+  return originAt(script.url, line, column, Function.prototype.toString.call(f));
 }
 
 /** Whether `new` is meant for it, so that its identity matters. */

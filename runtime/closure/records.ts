@@ -1,5 +1,6 @@
 // Instances of classes in records. A column holds each class once, so that it can be read anywhere.
 import { createHash } from 'node:crypto';
+import { BoundedCache } from '../bounded-cache.js';
 import { decodeValue, encodeValue, type Decoder, type Encoder, type Extension } from '../values/codec.js';
 import { encodeInstancesWith } from '../values/instances.js';
 import { Unsendable } from '../values/unsendable.js';
@@ -17,12 +18,11 @@ interface Definition {
 }
 
 const SITE = { file: 'a record', line: 0 };
-const MAX_CACHED = 1000;
 /** In the place of an instance's base. */
 const CLASS = 255;
 
 const definitions = new WeakMap<object, Definition>();
-const prototypesByKey = new Map<string, object>();
+const prototypesByKey = new BoundedCache<string, object>(1000);
 
 function definitionOf(prototype: object): Definition {
   if (definitions.has(prototype)) return definitions.get(prototype)!;
@@ -37,9 +37,7 @@ function definitionOf(prototype: object): Definition {
 }
 
 function prototypeOf({ key, bytes }: Definition): object {
-  if (prototypesByKey.size > MAX_CACHED) prototypesByKey.clear();
-  if (!prototypesByKey.has(key)) prototypesByKey.set(key, revive(decodeValue(bytes) as Captured<object>));
-  return prototypesByKey.get(key)!;
+  return prototypesByKey.get(key, () => revive(decodeValue(bytes) as Captured<object>));
 }
 
 class Instances implements Extension {

@@ -3,6 +3,7 @@ import type * as Acorn from 'acorn';
 import type { AnyNode, ClassExpression, Expression, Options, Program } from 'acorn';
 import type * as EslintScope from 'eslint-scope';
 import type { Program as EstreeProgram } from 'estree';
+import { BoundedCache } from '../bounded-cache.js';
 import { Unsendable } from '../values/unsendable.js';
 import { require } from './files.js';
 
@@ -36,15 +37,12 @@ const OPTIONS: Options = {
   checkPrivateFields: false,
 };
 const COPY_FIRST = 'Copy what it needs into a local first: const limit = this.limit.';
-const MAX_CACHED = 10_000;
 
-const analysed = new Map<string, Source>();
+const analysed = new BoundedCache<string, Source>(10_000);
 
 export function sourceOf(f: object): Source {
   const text = Function.prototype.toString.call(f);
-  if (analysed.size > MAX_CACHED) analysed.clear();
-  if (!analysed.has(text)) analysed.set(text, analyse(text));
-  return analysed.get(text)!;
+  return analysed.get(text, () => analyse(text));
 }
 
 function parsed(expression: string): { program: Program; root: Expression } {

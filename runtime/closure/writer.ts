@@ -117,7 +117,7 @@ class Writer {
   private byValue(f: object, encoder: Encoder): void {
     const source = sourceOf(f);
     if (source.obstacle) throw new Unsendable(source.obstacle.what, source.obstacle.advice);
-    const { file, line } = originOf(f);
+    const { file, line, compiled } = originOf(f);
     const variables = variablesOf(f, source);
     const identity = this.identifies && isClass(source, f) ? this.identityOf(f) : undefined;
     const name: unknown = Object.getOwnPropertyDescriptor(f, 'name')?.value;
@@ -129,7 +129,7 @@ class Writer {
 
     this.code.update(source.expression);
     encoder.out.u8(Kind.Function);
-    this.origin({ file, line, identity }, encoder);
+    this.origin({ file, line, compiled, identity }, encoder);
     encoder.out.string(source.expression);
     encoder.value(typeof name === 'string' ? name : '');
     for (const early of [true, false]) {

@@ -1,4 +1,4 @@
-import { reportOf } from '../errors.js';
+import { BrazierError, reportOf } from '../errors.js';
 import type { Logger } from '../log/logger.js';
 import type { EventBus } from '../monitor/events.js';
 import type { PlanNode, ShuffleDependency } from '../plan/node.js';
@@ -33,6 +33,9 @@ export class SchedulerBackend {
   onAccumulate?: (updates: AccumulatorUpdate[], stageId: number, taskId: number) => void;
   /** Tasks are about to store a shuffle, or blocks of persisted nodes. */
   onStoring?: (shuffle: ShuffleDependency | undefined, persisted: PlanNode[]) => void;
+  /** The ids of the shuffles that were written anew after they were read, once for each time. */
+  readonly rolledBack: number[] = [];
+
   private readonly scheduler: Scheduler;
   private readonly executors = new Map<string, ConnectedExecutor>();
   private readonly jobs = new Map<number, WaitingJob>();
@@ -140,6 +143,9 @@ export class SchedulerBackend {
 
   private receive(executorId: string, message: ExecutorMessage): void {
     const executor = this.executors.get(executorId);
+    // What slots say as they close their values comes after the stop.
+    if (message.type === 'output') this.events.publish({ ...message, type: 'taskOutput', executorId });
+    if (message.type === 'warning') this.warnOnce(message);
     if (!executor) return;
     executor.silentChecks = 0;
     switch (message.type) {
@@ -155,14 +161,14 @@ export class SchedulerBackend {
         return this.step({ type: 'blockUpdated', update: message });
       case 'question':
         return void this.reply(executorId, executor.link, message);
-      case 'output':
-        return this.events.publish({ ...message, type: 'taskOutput', executorId });
-      case 'warning':
-        if (!this.warned.has(message.key)) this.log.warn(message.message);
-        return void this.warned.add(message.key);
       case 'leaving':
         return this.step({ type: 'executorLeaving', executorId });
     }
+  }
+
+  private warnOnce({ key, message }: { key: string; message: string }): void {
+    if (!this.warned.has(key)) this.log.warn(message);
+    this.warned.add(key);
   }
 
   private async reply(
@@ -191,10 +197,16 @@ export class SchedulerBackend {
   /** Events that commands cause wait their turn. */
   private step(event: SchedulerEvent): void {
     if (this.queue.push(event) > 1) return;
-    while (this.queue.length > 0) {
-      const now = Date.now();
-      for (const command of this.scheduler.step(this.queue[0], this.clock.now())) this.perform(command, now);
-      this.queue.shift();
+    try {
+      while (this.queue.length > 0) {
+        const now = Date.now();
+        for (const command of this.scheduler.step(this.queue[0], this.clock.now())) this.perform(command, now);
+        this.queue.shift();
+      }
+    } catch (cause) {
+      // The schedulers' state is unknown now. The event stays in the queue, so that they take no other.
+      this.failure ??= new BrazierError('SCHEDULER_FAILED', 'The scheduler has failed.', { cause });
+      for (const jobId of [...this.jobs.keys()]) this.endJob(jobId, { error: this.failure });
     }
   }
 
@@ -229,6 +241,8 @@ export class SchedulerBackend {
         return this.onStoring?.(command.shuffle, command.persisted);
       case 'dropBlocks':
         return this.tellExecutors({ type: 'unpersist', nodeId: command.nodeId });
+      case 'rolledBack':
+        return void this.rolledBack.push(command.shuffleId);
       case 'publish':
         return this.events.publish(command.event, now);
     }

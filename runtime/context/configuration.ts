@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { basename } from 'node:path';
 import { parseMaster, type Master } from '../cluster/master.js';
 import { BrazierError } from '../errors.js';
+import { checkOptions } from '../rdd/arguments.js';
 import type { Application } from '../rpc/messages.js';
 import { ENV } from '../settings/environment.js';
 import { parseSettings, type Conf, type Settings } from '../settings/settings.js';
@@ -22,9 +23,7 @@ export interface Configuration {
 }
 
 export function configure(options: SparkContextOptions, env: NodeJS.ProcessEnv): Configuration {
-  const unknown = Object.keys(options).find((option) => !['appName', 'master', 'conf'].includes(option));
-  if (unknown)
-    throw new BrazierError('INVALID_ARGUMENT', `There is no option ${unknown}: only appName, master and conf.`);
+  checkOptions('SparkContext.create', options, ['appName', 'master', 'conf']);
   const given = Object.entries(options.conf ?? {}).filter(([, value]) => value !== undefined);
   const settings = parseSettings({ ...(JSON.parse(env[ENV.conf] ?? '{}') as Conf), ...Object.fromEntries(given) });
   settings['spark.master'] = env[ENV.master] ?? options.master ?? settings['spark.master'] ?? 'local[*]';

@@ -1,5 +1,6 @@
 import { BrazierError } from '../errors.js';
-import type { JobRunner, JobSpec } from '../rdd/engine.js';
+import { lineageOf } from '../plan/node.js';
+import type { JobRunner, JobSeries, JobSpec } from '../rdd/engine.js';
 import { formatBytes } from '../settings/units.js';
 import { decodeRecords } from '../values/frames.js';
 import type { Driver } from './driver.js';
@@ -25,6 +26,7 @@ export class DriverJobRunner implements JobRunner {
       bytes += frames.length - results[index].length;
       results[index] = frames;
       this.checkSize(spec.action, bytes);
+      if (spec.series) this.checkSeries(spec, spec.series);
     });
     return results.map((frames, index) => {
       results[index] = NO_FRAMES;
@@ -37,7 +39,7 @@ export class DriverJobRunner implements JobRunner {
     const { backend } = this.driver;
     signal?.throwIfAborted();
     const jobId = this.nextJobId++;
-    const irrevocable = spec.irrevocable ?? spec.onResult !== undefined;
+    const irrevocable = spec.onResult !== undefined;
     const cancel = () => backend.cancelJob(jobId, signal!.reason);
     signal?.addEventListener('abort', cancel);
     try {
@@ -49,6 +51,17 @@ export class DriverJobRunner implements JobRunner {
     } finally {
       signal?.removeEventListener('abort', cancel);
     }
+  }
+
+  private checkSeries(job: JobSpec, series: JobSeries): void {
+    const { rolledBack } = this.driver.backend;
+    if ((series.first ??= job) === job) series.rollbacks = rolledBack.length;
+    const since = rolledBack.slice(series.rollbacks);
+    if (since.length === 0) return;
+    const dependencies = [...lineageOf(job.node)].flatMap((node) => node.dependencies);
+    if (!dependencies.some((each) => each.kind === 'shuffle' && since.includes(each.shuffleId))) return;
+    const problem = `A shuffle was lost between two jobs of ${job.action}, and its rerun may deal the records differently.`;
+    throw new BrazierError('INDETERMINATE_STAGE', `${problem} Call checkpoint() on the RDD first.`);
   }
 
   private checkSize(action: string, bytes: number): void {

@@ -43,6 +43,14 @@ export class SparkContext extends JobControl {
     return starting;
   }
 
+  /**
+   * Its fields hold the settings, with their secrets.
+   * @internal
+   */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return `SparkContext (${this.appName} on ${this.master})`;
+  }
+
   /** The oldest context that has not been stopped. Only if there is none are the options used. */
   static getOrCreate(options: SparkContextOptions = {}): Promise<SparkContext> {
     const [oldest] = active;

@@ -7,15 +7,15 @@ import type { BlockContent } from '../storage/block-manager.js';
 import { DroppedBlocks } from '../storage/garbage.js';
 import { appendPiece, readPieces, type PieceFile } from '../storage/piece-file.js';
 import { ByteWriter, sharedCopy } from '../values/bytes.js';
-import { BATCH_SIZE, lengthOf, type Batch } from '../values/column.js';
+import { lengthOf, type Batch } from '../values/column.js';
 import { readFramesAsPairs, writeFrame } from '../values/frames.js';
+import { BatchSize } from './batch-size.js';
 import type { Flow } from './flow.js';
 import { endToEnd } from './operations/partitions.js';
 import type { TaskRun } from './task-run.js';
 
 const PIECE_BYTES = MIB;
 const FRAME_BYTES = MIB / 4;
-const FIRST_BATCH_SIZE = 8;
 
 const dropped = new DroppedBlocks();
 
@@ -60,13 +60,13 @@ function* counted(run: TaskRun, content: BlockContent): Generator<Batch> {
 
 /** Computes the whole partition before any of it is read, unless it turns out not to fit. */
 async function store(run: TaskRun, block: BlockBuilder, flow: Flow): Promise<Flow> {
-  const batchSize = { size: FIRST_BATCH_SIZE };
+  const batchSize = new BatchSize(FRAME_BYTES);
   const batches = flow.batches(batchSize) as Generator<Batch> | AsyncGenerator<Batch>;
   const out = new ByteWriter();
   for (let next = await batches.next(); !next.done; next = await batches.next()) {
     const before = out.length;
     writeFrame(out, next.value);
-    batchSize.size = Math.min(BATCH_SIZE, Math.ceil((FRAME_BYTES * lengthOf(next.value)) / (out.length - before)));
+    batchSize.learn(lengthOf(next.value), out.length - before);
     if (out.length < PIECE_BYTES) continue;
     if (!block.add(out)) return endToEnd(run, [run.flow(readFramesAsPairs(block.abandon())), run.flow(batches)]);
   }

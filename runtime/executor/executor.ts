@@ -14,6 +14,7 @@ import { sharedCopy } from '../values/bytes.js';
 import { ExecutorStorage, type SlotLease } from './executor-storage.js';
 import type { Peers } from './peers.js';
 import type { FromSlot } from './slot-messages.js';
+import { SlotPool } from './slot-pool.js';
 import { Slot } from './slot.js';
 import type { SlotServices } from './task-run.js';
 
@@ -32,9 +33,7 @@ export interface ExecutorOptions {
 export class Executor {
   private readonly layout: MemoryLayout;
   private readonly scratchFolder: string;
-  private readonly slots = new Set<Slot>();
-  /** Tasks that wait for a slot, oldest first. */
-  private readonly queue: Task[] = [];
+  private readonly pool = new SlotPool((taskSetId) => this.stages.get(taskSetId)!.plan);
   private readonly stages = new Map<number, { plan: StagePlan; mapStatuses: MapStatuses }>();
   private readonly questions = new Questions();
   private readonly keptAnswers = new Map<string, Promise<Uint8Array>>();
@@ -66,7 +65,7 @@ export class Executor {
   }
 
   get isIdle(): boolean {
-    return this.queue.length === 0 && [...this.slots].every((slot) => slot.taskId === undefined);
+    return this.pool.isIdle;
   }
 
   receive(message: Exclude<DriverMessage, { type: 'welcome' | 'shutdown' }>): void {
@@ -76,17 +75,16 @@ export class Executor {
         return void this.stages.set(message.plan.taskSetId, message);
       case 'stageClosed':
         this.stages.delete(message.taskSetId);
-        return this.slots.forEach((slot) => slot.closeStage(message.taskSetId));
+        return this.pool.slots.forEach((slot) => slot.closeStage(message.taskSetId));
       case 'launch':
-        this.queue.push(message.task);
-        return this.fillSlots();
+        return this.pool.submit(message.task);
       case 'kill':
         return this.kill(message.taskId);
       case 'answer':
         return this.questions.settle(message);
       case 'forget':
         this.keptAnswers.delete(message.key);
-        return this.slots.forEach((slot) => slot.send(message));
+        return this.pool.slots.forEach((slot) => slot.send(message));
       case 'unpersist':
         return this.storage.blocks.unpersist(message.nodeId);
       case 'removeShuffle':
@@ -97,42 +95,30 @@ export class Executor {
 
   stop(): Promise<void> {
     clearInterval(this.heartbeats);
-    this.stopping ??= Promise.all([...this.slots].map((slot) => slot.stop())).then(() =>
-      removeScratchFolder(this.scratchFolder),
-    );
+    this.stopping ??= this.pool.stop().then(() => removeScratchFolder(this.scratchFolder));
     return this.stopping;
   }
 
-  private fillSlots(): void {
-    for (const slot of this.slots) {
-      const task = slot.taskId === undefined && !this.stopping ? this.queue.shift() : undefined;
-      if (task) slot.run(task, this.stages.get(task.taskSetId)!.plan);
-    }
-  }
-
   private kill(taskId: number): void {
-    const place = this.queue.findIndex((task) => task.taskId === taskId);
-    if (place === -1) return [...this.slots].find((slot) => slot.taskId === taskId)?.kill();
-    this.queue.splice(place, 1);
+    if (!this.pool.kill(taskId)) return;
     this.options.driver.send({ type: 'taskEnded', taskId, outcome: { kind: 'killed', unstarted: true }, metrics: {} });
   }
 
   private addSlot(): void {
     const lease = this.storage.lease();
-    const replace = () => {
+    const replace = (unstarted: Task[]) => {
       lease.close();
-      this.slots.delete(slot);
+      this.pool.remove(slot, unstarted);
       if (!this.stopping) this.addSlot();
     };
     const slot: Slot = new Slot(this.layout, (message) => this.relay(slot, message), replace);
     slot.serve(this.services(lease));
     slot.send({ type: 'start', application: this.options.application, scratchFolder: lease.folder });
-    this.slots.add(slot);
-    this.fillSlots();
+    this.pool.add(slot);
   }
 
   private relay(slot: Slot, message: FromSlot): void {
-    if (message.type === 'taskEnded') this.fillSlots();
+    if (message.type === 'taskEnded') this.pool.deal();
     if (message.type !== 'question') return this.options.driver.send(message);
     const { questionId } = message;
     this.askDriver(message.topic, message.question).then(
@@ -174,7 +160,7 @@ export class Executor {
   }
 
   private metrics(): ExecutorMetrics {
-    const heapMemory = [...this.slots].reduce((sum, slot) => sum + slot.heapUsed, 0);
+    const heapMemory = this.pool.slots.reduce((sum, slot) => sum + slot.heapUsed, 0);
     return { residentMemory: process.memoryUsage.rss(), heapMemory, ...this.storage.metrics() };
   }
 }

@@ -1,6 +1,5 @@
-import { MIB } from '../settings/units.js';
-import { BATCH_SIZE, isPairs, type Batch } from '../values/column.js';
-import { sizeOfColumn } from '../values/size.js';
+import { isPairs, type Batch } from '../values/column.js';
+import { BatchSize } from './batch-size.js';
 import { compileLoop, type Loop, type Step, type Tail } from './loop-compiler.js';
 
 /** Beyond this, V8 inlines no more, and the source of a deep lineage would nest too far. */
@@ -15,26 +14,6 @@ const eachBatch: Tail = {
   before: 'let out = sink.out;',
   each: (record) => `if (out.push(${record}) >= sink.size) { sink.onFull?.(out); yield out; out = sink.out = []; }`,
 };
-
-/** How many records the next batch should hold. Whoever learns how large they are may set it. */
-export interface BatchSize {
-  size: number;
-  onFull?(records: unknown[]): void;
-}
-
-const FIRST_BATCH_SIZE = 8;
-const BATCH_BYTES = 4 * MIB;
-
-/** A thousand large records would not fit in a heap. */
-function followingRecords(): BatchSize {
-  return {
-    size: FIRST_BATCH_SIZE,
-    onFull(records) {
-      const fitting = Math.ceil((BATCH_BYTES * records.length) / sizeOfColumn(records));
-      this.size = Math.min(BATCH_SIZE, fitting);
-    },
-  };
-}
 
 export interface Cancellation {
   throwIfKilled(): void;
@@ -85,7 +64,7 @@ export class Flow {
   }
 
   /** Async exactly if the flow is. */
-  batches(batchSize = followingRecords()): Iterable<Batch> | AsyncIterable<Batch> {
+  batches(batchSize = BatchSize.ofRecords()): Iterable<Batch> | AsyncIterable<Batch> {
     const sink = Object.assign(batchSize, { out: [] as unknown[] });
     const fused = this.runner(eachBatch, sink) as (batch: Batch) => Iterable<Batch>;
     const run = (batch: Batch) => (this.steps.length > 0 ? fused(batch) : this.checked([batch]));

@@ -1,8 +1,10 @@
 // Hot. Each chain of steps gets source code of its own, so that every call in it has one target. V8 then inlines
 // the user's functions, and often never allocates the pairs that pass between them.
+import { BoundedCache } from '../bounded-cache.js';
 import { formatSite, type CallSite } from '../closure/call-site.js';
 import { BrazierError } from '../errors.js';
 import type { StepKind } from '../plan/operation.js';
+import { asPair } from '../task/records.js';
 
 export interface Step {
   /** `flatten` is a flatMap of the identity. `probe` joins with the JoinTable that is its `f`. */
@@ -30,14 +32,10 @@ export interface Tail {
 
 export type Loop = (batch: unknown, steps: Step[], sink: unknown) => unknown;
 
-const MAX_LOOPS = 1000;
-const loops = new Map<string, Loop>();
+const loops = new BoundedCache<string, Loop>(1000);
 
 const checks = {
-  notAPair(record: unknown): never {
-    const shown = process.getBuiltinModule('node:util').inspect(record, { depth: 1, maxArrayLength: 4 }).slice(0, 200);
-    throw new BrazierError('NOT_A_PAIR', `This operator needs [key, value] pairs, and got ${shown}.`);
-  },
+  notAPair: asPair,
   promised({ kind, site }: Step, promise: Promise<unknown>): never {
     promise.catch(() => {});
     const advice = 'Use mapAsync for a function that must wait, and then go on with its results.';
@@ -60,15 +58,11 @@ const checks = {
 /** Compiles the loop that takes one batch through the steps. */
 export function compileLoop(pairs: boolean, steps: Step[], tail: Tail): Loop {
   const id = `${pairs} ${steps.map(({ kind, codeId }) => kind + codeId).join()} ${tail.id}`;
-  let loop = loops.get(id);
-  if (!loop) {
-    if (loops.size >= MAX_LOOPS) loops.clear();
+  return loops.get(id, () => {
     // V8 shares compiled code between equal sources, so the id is part of the source.
     const source = `// ${id}\nconst { notAPair, promised, iterable } = checks;\nreturn ${loopSource(pairs, steps, tail)}`;
-    loop = new Function('checks', source)(checks) as Loop;
-    loops.set(id, loop);
-  }
-  return loop;
+    return new Function('checks', source)(checks) as Loop;
+  });
 }
 
 function loopSource(pairs: boolean, steps: Step[], tail: Tail): string {

@@ -28,6 +28,7 @@ const FINAL_CODES = new Set([
   'DRIVER_ONLY',
   'UNEQUAL_PARTITIONS',
   'RECORD_TOO_LONG',
+  'INDETERMINATE_STAGE',
 ]);
 
 const writing: Tail = { id: 'shuffle', wants: 'pair', each: (key, value) => `sink.add(${key}, ${value});` };

@@ -1,14 +1,15 @@
 // The program of a slot's thread: it runs one task at a time.
 import { getHeapStatistics } from 'node:v8';
 import { parentPort, workerData } from 'node:worker_threads';
+import { showOriginalLines } from '../closure/original-lines.js';
 import '../closure/records.js';
 import { messageOf } from '../errors.js';
-import type { StagePlan, Task } from '../plan/stage.js';
+import type { Task } from '../plan/stage.js';
 import { BlockingClient, Signal } from '../rpc/blocking-client.js';
 import { Questions } from '../rpc/questions.js';
 import { forgetInSlot, keysInSlot } from '../task/slot-state.js';
 import { runTask } from './run-task.js';
-import type { FromSlot, SlotData, ToSlot } from './slot-messages.js';
+import type { FromSlot, Hand, SlotData, ToSlot } from './slot-messages.js';
 import { TaskRun, type LoadedStage, type SlotEnvironment } from './task-run.js';
 
 const { port, signals } = workerData as SlotData;
@@ -17,6 +18,8 @@ const questions = new Questions();
 const stages = new Map<number, LoadedStage>();
 let slot: SlotEnvironment;
 let current: TaskRun | undefined;
+
+showOriginalLines();
 
 parentPort!.on('message', (message: ToSlot) => {
   switch (message.type) {
@@ -30,7 +33,7 @@ parentPort!.on('message', (message: ToSlot) => {
       };
       return;
     case 'run':
-      return void run(message.task, message.plan);
+      return void runHand(message);
     case 'stageClosed':
       return void stages.delete(message.taskSetId);
     case 'kill':
@@ -45,8 +48,16 @@ parentPort!.on('message', (message: ToSlot) => {
   }
 });
 
-async function run(task: Task, plan: StagePlan | undefined): Promise<void> {
-  if (plan) stages.set(task.taskSetId, { plan, nodes: new Map(plan.nodes.map((node) => [node.id, node])) });
+async function runHand({ tasks, firstTicket, plan }: Hand): Promise<void> {
+  if (plan) stages.set(plan.taskSetId, { plan, nodes: new Map(plan.nodes.map((node) => [node.id, node])) });
+  for (const [place, task] of tasks.entries()) {
+    const ticket = firstTicket + place;
+    if (Atomics.compareExchange(signals, Signal.NextTicket, ticket, ticket + 1) !== ticket) return;
+    await run(task);
+  }
+}
+
+async function run(task: Task): Promise<void> {
   current = new TaskRun(slot, stages.get(task.taskSetId)!, task);
   const { metrics } = current;
   const outcome = await runTask(current);

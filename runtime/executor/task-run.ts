@@ -43,7 +43,10 @@ export class TaskRun implements RunningTask<SlotServices> {
   /** Kept here, so that the user's `catch` cannot hide it. */
   fetchFailure?: FetchFailure;
   private readonly endListeners: ((error?: unknown) => unknown)[] = [];
+  private readonly failureListeners: ((error: unknown) => unknown)[] = [];
+  /** Made at its first use, which most tasks never have. */
   private aborter?: AbortController;
+  private isAborted = false;
 
   constructor(
     readonly slot: SlotEnvironment,
@@ -57,7 +60,9 @@ export class TaskRun implements RunningTask<SlotServices> {
   }
 
   get signal(): AbortSignal {
-    return (this.aborter ??= new AbortController()).signal;
+    this.aborter ??= new AbortController();
+    if (this.isAborted) this.aborter.abort();
+    return this.aborter.signal;
   }
 
   node(id: number): StageNode {
@@ -84,13 +89,19 @@ export class TaskRun implements RunningTask<SlotServices> {
     this.endListeners.push(listener);
   }
 
+  onFailure(listener: (error: unknown) => unknown): void {
+    this.failureListeners.push(listener);
+  }
+
   abort(): void {
+    this.isAborted = true;
     this.aborter?.abort();
   }
 
-  /** Runs every listener, and resolves to the task's first failure. */
+  /** Runs every listener, those for a failure first, and resolves to the task's first failure. */
   async end(failure?: { error: unknown }): Promise<{ error: unknown } | undefined> {
-    for (let listener = this.endListeners.pop(); listener; listener = this.endListeners.pop()) {
+    const nextListener = () => (failure && this.failureListeners.pop()) ?? this.endListeners.pop();
+    for (let listener = nextListener(); listener; listener = nextListener()) {
       try {
         await listener(failure?.error);
       } catch (error) {

@@ -1,4 +1,4 @@
-export const HIDDEN = '********';
+const HIDDEN = '********';
 
 const SECRET_NAME = /secret|password|passwd|token|credential|signature|(access|api|private)[._-]?key/i;
 // Neither pattern crosses a quote, a backslash or a tag, so both are safe on JSON and on HTML.

@@ -72,3 +72,9 @@ export function parseBlockId(blockId: string): { nodeId: number; partition: numb
   const [, nodeId, partition] = blockId.split('_');
   return { nodeId: Number(nodeId), partition: Number(partition) };
 }
+
+export function lineageOf(last: PlanNode, stopsAt: (node: PlanNode) => boolean = () => false): Set<PlanNode> {
+  const nodes = new Set([last]);
+  for (const node of nodes) if (!stopsAt(node)) for (const { parent } of node.dependencies) nodes.add(parent);
+  return nodes;
+}

@@ -41,11 +41,15 @@ function modulo(value: number, divisor: number): number {
   return remainder < 0 ? remainder + divisor : remainder;
 }
 
+export function hashPartitionOf(key: unknown, numPartitions: number): number {
+  return modulo(partitionHash(key), numPartitions);
+}
+
 class ByHash implements PartitionFunction {
   constructor(private readonly numPartitions: number) {}
 
   partitionOf(key: unknown): number {
-    return modulo(partitionHash(key), this.numPartitions);
+    return hashPartitionOf(key, this.numPartitions);
   }
 }
 

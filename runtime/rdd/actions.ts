@@ -6,7 +6,7 @@ import { callOnEach, finish, Template } from '../task/records.js';
 import { compareKeys } from '../values/order.js';
 import { check, checkFunction, checkInteger, checkSynchronous, emptyCollection } from './arguments.js';
 import type { Hint, RunJob } from './core.js';
-import { partitionsBetween } from './engine.js';
+import { partitionsBetween, type JobSeries } from './engine.js';
 import { checkKeyFunction, SortOperators } from './sorting.js';
 
 type KeyOf<T> = (record: T) => Hint;
@@ -34,11 +34,12 @@ export class Actions<T> extends SortOperators<T> {
     checkInteger('The count', count);
     const last = { operation: { kind: 'limit', count } } as const;
     return this.perform('take', last, this.site(), async (runJob: RunJob<T>, { numPartitions }) => {
+      const series: JobSeries = {};
       let found: T[] = [];
       for (let scanned = 0; found.length < count && scanned < numPartitions;) {
         const needed = found.length === 0 ? Infinity : (1.5 * (count - found.length) * scanned) / found.length;
         const end = Math.min(numPartitions, scanned + Math.max(1, Math.min(Math.ceil(needed), scanned * SCALE_UP)));
-        found = joined([found, ...(await runJob(partitionsBetween(scanned, end)))]);
+        found = joined([found, ...(await runJob(partitionsBetween(scanned, end), series))]);
         scanned = end;
       }
       return found.slice(0, count);
@@ -109,9 +110,13 @@ export class Actions<T> extends SortOperators<T> {
     const scale = Math.max(2, Math.ceil(count ** (1 / depth)));
     const mergeInRounds = () => {
       while (count > scale + Math.ceil(count / scale)) {
+        const before = count;
         const fewer = (count = Math.floor(count / scale));
+        // Neighbours are merged, which keeps the order.
         partials = partials
-          .mapPartitionsWithIndex((index, [partial]) => [[index % fewer, partial]] as [number, U][])
+          .mapPartitionsWithIndex(
+            (index, [partial]) => [[Math.floor((index * fewer) / before), partial]] as [number, U][],
+          )
           .aggregateByKey(template.copy(), combOp, combOp, fewer)
           .values();
       }
@@ -182,8 +187,10 @@ export class Actions<T> extends SortOperators<T> {
   /** @internal */
   private async *iterate(site: CallSite): AsyncGenerator<T> {
     const numPartitions = await this.getNumPartitions();
+    const series: JobSeries = {};
     for (let partition = 0; partition < numPartitions; partition++) {
-      const [records] = await this.run<T>('toLocalIterator', undefined, site, [partition]);
+      const fetch = (runJob: RunJob<T>) => runJob([partition], series);
+      const [records] = await this.perform('toLocalIterator', undefined, site, fetch);
       for (const record of records) yield record;
     }
   }

@@ -1,7 +1,7 @@
 import { describePlace } from '../checkpoint/place.js';
 import { callSite } from '../closure/call-site.js';
 import type { Naming } from '../context/checkpoints/reliable.js';
-import { BrazierError } from '../errors.js';
+import { checkOptions, invalidArgument } from './arguments.js';
 import { Saving } from './saving.js';
 
 export interface CheckpointOptions {
@@ -48,26 +48,21 @@ export class Checkpointing<T> extends Saving<T> {
     return place && this.isCheckpointed() ? describePlace(place) : undefined;
   }
 
+  /** @internal */
   private refuseSecondCheckpoint(): void {
-    if (this.recipe.checkpoint) throw invalid('This RDD already has another checkpoint.');
+    if (this.recipe.checkpoint) throw invalidArgument('This RDD already has another checkpoint.');
   }
 }
 
 function namingOf(options: CheckpointOptions): Naming | undefined {
-  if (typeof options !== 'object' || options === null) throw invalid("Write checkpoint({ name: 'cleaned' }).");
-  const { name, version, ...others } = options;
-  const [unknown] = Object.keys(others);
-  if (unknown) throw invalid(`A checkpoint has no option ${unknown}: only name and version.`);
+  checkOptions('checkpoint', options, ['name', 'version']);
+  const { name, version } = options;
   if (Object.keys(options).length === 0) return undefined;
   if (typeof name !== 'string' || name === '' || Buffer.byteLength(name) > MAX_NAME_LENGTH) {
-    throw invalid(`A checkpoint's name must be text of 1 to ${MAX_NAME_LENGTH} bytes.`);
+    throw invalidArgument(`A checkpoint's name must be text of 1 to ${MAX_NAME_LENGTH} bytes.`);
   }
   if (version !== undefined && typeof version !== 'string' && !Number.isFinite(version)) {
-    throw invalid("A checkpoint's version must be text or a number.");
+    throw invalidArgument("A checkpoint's version must be text or a number.");
   }
   return { name, version: version?.toString() };
-}
-
-function invalid(message: string): BrazierError {
-  return new BrazierError('INVALID_ARGUMENT', message);
 }

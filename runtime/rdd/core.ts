@@ -1,5 +1,5 @@
 import { staysOnDriver } from '../closure/by-name.js';
-import { callSite, type CallSite } from '../closure/call-site.js';
+import { callSite, formatSite, type CallSite } from '../closure/call-site.js';
 import type { JobScope } from '../context/job-scopes.js';
 import type { SparkContext } from '../context/spark-context.js';
 import { BrazierError } from '../errors.js';
@@ -7,7 +7,7 @@ import type { PlanNode } from '../plan/node.js';
 import { StorageLevel } from '../plan/storage-level.js';
 import { check, invalidArgument } from './arguments.js';
 import { describeLineage } from './debug-string.js';
-import type { Engine } from './engine.js';
+import type { Engine, JobSeries } from './engine.js';
 import { partitionerOfPlan, type Partitioner } from './partitioners.js';
 import type { RDD } from './rdd.js';
 import { Recipe, type Build, type NodeSpec } from './recipe.js';
@@ -22,7 +22,7 @@ export type Pairs<K, V> = RDD<readonly [K, V]>;
 type BuildFromOne = (parent: PlanNode, recipe: Recipe, scope: JobScope) => NodeSpec | Promise<NodeSpec>;
 
 /** Runs one job of an action, and resolves to the records of each partition. */
-export type RunJob<U> = (partitions?: number[]) => Promise<U[][]>;
+export type RunJob<U> = (partitions?: number[], series?: JobSeries) => Promise<U[][]>;
 
 /** The first of the classes that make up RDD, each of which adds one family of operators. */
 export class RDDCore {
@@ -94,6 +94,12 @@ export class RDDCore {
   }
 
   /** @internal */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    const { id, operator, site } = this.recipe;
+    return `RDD ${id} (${this.name ?? operator} at ${formatSite(site)})`;
+  }
+
+  /** @internal */
   protected site(): CallSite {
     return this.recipe.engine.outerCall?.site ?? callSite();
   }
@@ -130,8 +136,8 @@ export class RDDCore {
    * Runs a job over the records, or over what `last` makes of them, and resolves to each partition's.
    * @internal
    */
-  protected run<U>(action: string, last?: NodeSpec, site = this.site(), partitions?: number[]): Promise<U[][]> {
-    return this.perform(action, last, site, (runJob: RunJob<U>) => runJob(partitions));
+  protected run<U>(action: string, last?: NodeSpec, site = this.site()): Promise<U[][]> {
+    return this.perform(action, last, site, (runJob: RunJob<U>) => runJob());
   }
 
   /**
@@ -149,7 +155,8 @@ export class RDDCore {
     const recipe = last ? this.recipe.child(call.operator, site, () => last) : this.recipe;
     return engine.scopes.perform(async (scope) => {
       const node = await recipe.resolve(scope);
-      return work((partitions) => engine.runJob(node, call, scope, partitions), this.recipe.node!);
+      const runJob: RunJob<U> = (partitions, series) => engine.runJob(node, call, { ...scope, series }, partitions);
+      return work(runJob, this.recipe.node!);
     });
   }
 }

@@ -15,10 +15,19 @@ export interface JobSpec {
   properties?: Record<string, string>;
   /** Cancels the job, which then rejects with the signal's reason. */
   signal?: AbortSignal;
-  /** Gets each partition's records as they come, and the job keeps none. `index` is its place in `partitions`. */
+  /**
+   * Gets each partition's records as they come, and the job keeps none. `index` is its place in `partitions`. That
+   * cannot be taken back, so the job fails if its input changes.
+   */
   onResult?(index: number, records: unknown[]): void;
-  /** What a finished task did cannot be taken back, so the job fails if its input changes. `onResult` implies it. */
-  irrevocable?: boolean;
+  series?: JobSeries;
+}
+
+/** Shared by jobs whose results are parts of one answer, so that all must see the same input. */
+export interface JobSeries {
+  first?: JobSpec;
+  /** How many rollbacks there had been at the first job's last result. */
+  rollbacks?: number;
 }
 
 export interface JobRunner {
@@ -55,7 +64,12 @@ export class Engine {
   }
 
   /** Every job passes through here. */
-  async runJob<U>(node: PlanNode, call: Call, scope: JobScope, partitions = allPartitions(node)): Promise<U[][]> {
+  async runJob<U>(
+    node: PlanNode,
+    call: Call,
+    scope: JobScope & Pick<JobSpec, 'series'>,
+    partitions = allPartitions(node),
+  ): Promise<U[][]> {
     scope.signal.throwIfAborted();
     return (await this.checkpoints.jobs.run({
       node,

@@ -104,7 +104,8 @@ export class LayoutOperators<T> extends Transformations<T> {
         const counts = await recipe.engine.runJob<number>(counter, recipe, scope, allPartitions(parent).slice(0, -1));
         for (const [count] of counts) starts.push(starts.at(-1)! + count);
       }
-      const f = capture<PartitionsFunction>((index, records) => numbered(records, starts[index], 1), recipe.site);
+      const number: PartitionsFunction = (index, records) => numbered(records, starts[index], 1, starts[index + 1]);
+      const f = capture(number, recipe.site);
       return { operation: { kind: 'partitions', f }, orderSensitive: true };
     });
   }

@@ -4,9 +4,8 @@ import { capture } from '../closure/capture.js';
 import type { JobScope } from '../context/job-scopes.js';
 import type { Dependency, PlanNode } from '../plan/node.js';
 import type { Combiner } from '../plan/operation.js';
-import { partitionFunction, type PartitionFunction } from '../plan/partition-function.js';
+import { hashPartitionOf, partitionFunction, type PartitionFunction } from '../plan/partition-function.js';
 import { samePartitioner, type PartitionerPlan } from '../plan/partitioner.js';
-import { partitionHash } from '../values/hash.js';
 import { check, checkAscending, checkPartitions, checkSynchronous } from './arguments.js';
 import type { Pairs } from './core.js';
 import { sampleRanges } from './range-bounds.js';
@@ -27,8 +26,7 @@ export class HashPartitioner implements Partitioner {
   }
 
   getPartition(key: unknown): number {
-    const { numPartitions } = this;
-    return ((partitionHash(key) % numPartitions) + numPartitions) % numPartitions;
+    return hashPartitionOf(key, this.numPartitions);
   }
 }
 
@@ -112,12 +110,12 @@ export function pickerWith<K>(
 }
 
 function planOf<K>(given: number | Partitioner<K>, site: CallSite): PartitionerPlan {
-  if (given instanceof ResolvedPartitioner) return given.plan;
   const partitioner = typeof given === 'number' ? new HashPartitioner(given) : given;
   const expected = 'a number of partitions, or an object with numPartitions and getPartition(key)';
   check(typeof partitioner?.getPartition === 'function', 'A partitioner', expected, given);
   const { numPartitions } = partitioner;
   checkPartitions(numPartitions);
+  if (given instanceof ResolvedPartitioner) return given.plan;
   if (partitioner.getPartition === HashPartitioner.prototype.getPartition) return { kind: 'hash', numPartitions };
   return customPlan(numPartitions, (key: K) => partitioner.getPartition(key), site);
 }

@@ -1,6 +1,7 @@
 import { callSite, type CallSite } from '../closure/call-site.js';
 import type { Checkpoint } from '../context/checkpoints/checkpoints.js';
 import type { JobScope } from '../context/job-scopes.js';
+import { untilSettled } from '../context/until-settled.js';
 import { determinismOf } from '../plan/determinism.js';
 import type { Dependency, PlanNode } from '../plan/node.js';
 import type { Operation } from '../plan/operation.js';
@@ -72,7 +73,7 @@ export class Recipe {
     // A parent is always older than its child.
     for (const recipe of [...unresolved].sort((a, b) => a.id - b.id)) {
       // Another action's attempt may be cancelled, which is no reason for this one to fail.
-      while (recipe.building) await recipe.building.catch(() => {});
+      while (recipe.building) await untilSettled(recipe.building, scope.signal);
       if (!recipe.node) await (recipe.building = recipe.build(scope).finally(() => (recipe.building = undefined)));
     }
     return this.node!;

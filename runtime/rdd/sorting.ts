@@ -70,7 +70,7 @@ export class SortOperators<T> extends JoinOperators<T> {
 /** A comparator in the place of a key function would give NaN for every record, and so any order. */
 export function checkKeyFunction(operator: string, keyOf: (record: never) => unknown): void {
   checkSynchronous(operator, keyOf);
-  // A named function, such as parseInt, may have a second parameter that is optional.
-  if (keyOf.length < 2 || keyOf.name !== '') return;
+  // The second parameter of parseInt is optional.
+  if (keyOf.length < 2 || keyOf === (parseInt as unknown)) return;
   throw invalidArgument(`${operator} takes a function from a record to its key, not a comparator of two records.`);
 }

@@ -3,7 +3,7 @@ import { receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
 import { BrazierError, errorOf, type ErrorReport } from '../errors.js';
 
 /** The cells of the memory that a slot shares with the I/O thread. */
-export const Signal = { Replies: 0, KilledTask: 1, HeapKibibytes: 2 } as const;
+export const Signal = { Replies: 0, KilledTask: 1, HeapKibibytes: 2, NextTicket: 3 } as const;
 
 export type Request =
   { id: number; method: string; args: unknown[] } | { id: number; nextOf: number } | { close: number };

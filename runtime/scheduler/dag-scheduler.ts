@@ -152,6 +152,7 @@ export class DAGScheduler {
 
   /** An indeterminate shuffle that was read is about to be written anew: nothing made from the old one may stay. */
   private rollBack(source: Stage, shuffleId: number): void {
+    this.emit({ type: 'rolledBack', shuffleId });
     const { shuffleIds, cachedNodeIds } = this.successors.takeAll(shuffleId);
     for (const id of shuffleIds) {
       this.mapOutputs.removeShuffle(id);

@@ -51,6 +51,8 @@ export type Command =
   | { type: 'storing'; shuffle?: ShuffleDependency; persisted: PlanNode[] }
   /** The node's cached blocks were made from input that has since changed. */
   | { type: 'dropBlocks'; nodeId: number }
+  /** An indeterminate shuffle that was read is about to be written anew. */
+  | { type: 'rolledBack'; shuffleId: number }
   | { type: 'publish'; event: EventBody };
 
 export type Emit = (command: Command) => void;

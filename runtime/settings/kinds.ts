@@ -46,6 +46,13 @@ export const memory = kind('a size such as 512m or 2g', (given) => parseBytes(gi
 /** Parsed to milliseconds. */
 export const duration = kind('a time with its unit, such as 500ms, 10s or 2min', parseMilliseconds);
 
+const MAX_TIMER_MS = 24 * 24 * 3600 * 1000;
+/** A duration that sets a timer. Node takes one of 0, or of more than 2^31 ms, for 1 ms. */
+export const period = kind('a time from 1ms to 24d, such as 500ms, 10s or 2min', (given) => {
+  const milliseconds = parseMilliseconds(given) ?? 0;
+  return milliseconds >= 1 && milliseconds <= MAX_TIMER_MS ? milliseconds : undefined;
+});
+
 export function oneOf<const Choice extends string>(...choices: Choice[]) {
   const find = (given: string) => choices.find((choice) => choice.toLowerCase() === given.trim().toLowerCase());
   return kind(`one of ${choices.join(', ')}`, find);

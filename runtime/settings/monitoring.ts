@@ -10,5 +10,11 @@ export const monitoringSettings = {
   'spark.ui.showConsoleProgress': flag(true, 'Whether running stages show progress bars when stderr is a terminal.'),
   'spark.eventLog.enabled': flag(false, 'Whether the driver writes an event log, for `brazier history`.'),
   'spark.eventLog.dir': text('/tmp/spark-events', 'The folder or `s3://` URL that holds event logs.'),
-  'spark.log.level': oneOf('debug', 'info', 'warn', 'error', 'off')('info', 'The least severe log lines to write.'),
+  'spark.log.level': oneOf(
+    'debug',
+    'info',
+    'warn',
+    'error',
+    'off',
+  )('info', 'The least severe log lines to write: `debug`, `info`, `warn`, `error` or `off`.'),
 };

@@ -1,10 +1,10 @@
-import { count, duration, flag, fraction, oneOf, positiveCount, positiveNumber, text } from './kinds.js';
+import { count, duration, period, flag, fraction, oneOf, positiveCount, positiveNumber, text } from './kinds.js';
 
 export const schedulingSettings = {
   'spark.task.maxFailures': positiveCount(4, 'Failures of one task that fail its job.'),
   'spark.stage.maxConsecutiveAttempts': positiveCount(4, 'Attempts of a stage that may end in fetch failures.'),
-  'spark.executor.heartbeatInterval': duration('10s', 'Time between the heartbeats of an executor.'),
-  'spark.network.timeout': duration('120s', 'Silence after which an executor is lost.'),
+  'spark.executor.heartbeatInterval': period('10s', 'Time between the heartbeats of an executor.'),
+  'spark.network.timeout': period('120s', 'Silence after which an executor is lost.'),
 
   'spark.scheduler.mode': oneOf('FIFO', 'FAIR')('FIFO', 'Whether the oldest job goes first, or pools share the slots.'),
   'spark.scheduler.pools': text(
@@ -51,7 +51,7 @@ export const schedulingSettings = {
     'How long tasks wait for a slot before each request for more executors.',
   ),
 
-  'spark.cleaner.periodicGC.interval': duration(
+  'spark.cleaner.periodicGC.interval': period(
     '30min',
     'The longest time between the garbage collections that find shuffles and caches which the program has dropped.',
   ),

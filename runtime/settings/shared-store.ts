@@ -1,4 +1,4 @@
-import { duration, text } from './kinds.js';
+import { period, text } from './kinds.js';
 
 export const sharedStoreSettings = {
   'spark.redis.url': text(
@@ -7,7 +7,7 @@ export const sharedStoreSettings = {
       'For a Cluster, name any of its servers.',
   ),
   'spark.redis.tls.ca': text(undefined, "The certificates that Redis's must be signed by, as PEM. Unset, Node's own."),
-  'spark.redis.timeout': duration(
+  'spark.redis.timeout': period(
     '30s',
     'How long Redis may leave a command unanswered, and how long a task then keeps trying to reach it.',
   ),

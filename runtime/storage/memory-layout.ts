@@ -3,7 +3,7 @@ import type { Settings } from '../settings/settings.js';
 import { formatBytes, MIB } from '../settings/units.js';
 
 const RESERVED = 300 * MIB;
-export const MIN_EXECUTOR_MEMORY = 450 * MIB;
+const MIN_EXECUTOR_MEMORY = 450 * MIB;
 export const DEFAULT_EXECUTOR_MEMORY = 1024 * MIB;
 const MIN_SLOT_HEAP = 48 * MIB;
 const MAX_YOUNG_GENERATION = 96 * MIB;

@@ -4,7 +4,7 @@ import { applicationPrefix } from './store-keys.js';
  * All that a driver or an executor sends to Redis, besides AUTH and HELLO, which every user may. None of them can
  * reach or list a key outside the user's key pattern.
  */
-export const APPLICATION_COMMANDS = [
+const APPLICATION_COMMANDS = [
   ...['set', 'get', 'getrange', 'exists', 'unlink'],
   // The index of the application's keys.
   ...['zadd', 'zrange', 'zrem'],

@@ -1,5 +1,6 @@
 import { travelsByName } from '../closure/by-name.js';
 import { BrazierError } from '../errors.js';
+import { stringifyJson } from '../io/json/stringify.js';
 import { runningTask } from './running-task.js';
 
 const CHUNK_LENGTH = 64 * 1024;
@@ -47,7 +48,7 @@ async function feed(records: Iterable<unknown>, stdin: NodeJS.WritableStream): P
   const write = (text: string) => new Promise<boolean>((resolve) => stdin.write(text, (error) => resolve(!error)));
   let chunk = '';
   for (const record of records) {
-    chunk += `${typeof record === 'object' ? JSON.stringify(record) : String(record)}\n`;
+    chunk += `${typeof record === 'object' ? stringifyJson(record) : String(record)}\n`;
     if (chunk.length < CHUNK_LENGTH) continue;
     if (!(await write(chunk))) return;
     chunk = '';

@@ -30,12 +30,16 @@ export function* batchesOf<T>(records: Iterable<T>, size: number): Generator<T[]
   if (batch.length > 0) yield batch;
 }
 
-export function* numbered<T>(records: Iterable<T>, first: number, step: number): Generator<[T, number]> {
+/** `end` is where the next partition's numbers begin. */
+export function* numbered<T>(records: Iterable<T>, first: number, step: number, end?: number): Generator<[T, number]> {
   let next = first;
   for (const record of records) {
     yield [record, next];
     next += step;
   }
+  if (end === undefined || next === end) return;
+  const problem = `zipWithIndex counted ${end - first} records in a partition that now has ${next - first}.`;
+  throw new BrazierError('INDETERMINATE_STAGE', `${problem} Call checkpoint() on the RDD first.`);
 }
 
 export function* zipped<A, B>(left: Iterator<A>, right: Iterator<B>): Generator<[A, B]> {

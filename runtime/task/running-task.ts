@@ -24,6 +24,7 @@ export interface RunningTask<Services = DriverServices> {
   warn(key: string, message: string): void;
   /** Runs when the task ends, last added first, with the error if it failed. Throwing fails the task. */
   onEnd(listener: (error?: unknown) => unknown): void;
+  onFailure(listener: (error: unknown) => unknown): void;
   /** Like `io.call('askDriver')`, but other promises of the task go on meanwhile. */
   askDriver(topic: string, question: unknown): Promise<unknown>;
 }

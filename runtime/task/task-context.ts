@@ -72,8 +72,9 @@ export class TaskContext {
     return this;
   }
 
+  /** Runs before the completion listeners. */
   addTaskFailureListener(listener: (context: TaskContext, error: unknown) => unknown): this {
-    this.run.onEnd((error) => error !== undefined && listener(this, error));
+    this.run.onFailure((error) => listener(this, error));
     return this;
   }
 }

@@ -15,7 +15,7 @@ export function writeFrame(out: ByteWriter, batch: Batch): void {
   }
 }
 
-export function readFrame(input: ByteReader): Batch {
+function readFrame(input: ByteReader): Batch {
   const header = input.u32();
   const count = header >>> 1;
   if (header % 2 === 0) return readColumn(input, count);

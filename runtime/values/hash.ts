@@ -1,5 +1,5 @@
 // Hot. Both hashes are the same in every process, and equal keys hash alike.
-import { KeyKind, kindOf, partsOf } from './key-kind.js';
+import { itemsOf, KeyKind, kindOf, partsOf } from './key-kind.js';
 import { compareKeys } from './order.js';
 
 const double = new Float64Array(1);
@@ -13,7 +13,7 @@ export function hashKey(key: unknown): number {
 }
 
 /**
- * The hash that picks a partition. For integers, strings, booleans and null it is the JVM's, so they land where
+ * The hash that picks a partition. For 32-bit integers, strings, booleans and null it is the JVM's, so they land where
  * Spark puts them. It is unrelated to `hashKey`, or all keys of a partition would crowd into a part of a table.
  */
 export function partitionHash(key: unknown): number {
@@ -55,8 +55,9 @@ function hashOther(key: unknown): number {
   const kind = kindOf(key);
   switch (kind) {
     case KeyKind.Array:
+      return hashItems(itemsOf(key), kind);
     case KeyKind.Bytes:
-      return hashItems(key as ArrayLike<unknown>, kind);
+      return hashItems(key as Uint8Array, kind);
     case KeyKind.Composite:
       return hashItems(partsOf(key as object, compareKeys), kind);
     case KeyKind.Date:

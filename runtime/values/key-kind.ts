@@ -30,7 +30,7 @@ export function kindOf(key: unknown): KeyKind {
       return KeyKind.Undefined;
     case 'object':
       if (key === null) return KeyKind.Null;
-      if (Array.isArray(key)) return KeyKind.Array;
+      if (Array.isArray(key) || key instanceof Group) return KeyKind.Array;
       if (key instanceof Date) return KeyKind.Date;
       return key instanceof Uint8Array ? KeyKind.Bytes : KeyKind.Composite;
     default:
@@ -38,12 +38,16 @@ export function kindOf(key: unknown): KeyKind {
   }
 }
 
+/** The items of a key of the kind Array. A group is one, since it becomes an array wherever it is sent. */
+export function itemsOf(key: unknown): unknown[] {
+  return Array.isArray(key) ? key : [...(key as Group)];
+}
+
 /** What decides an object's equality, hash and order: the name of its class, then its contents in a fixed order. */
 export function partsOf(key: object, compare: (a: unknown, b: unknown) => number): unknown[] {
   const prototype = Object.getPrototypeOf(key) as { constructor?: { name: string } } | null;
   const parts: unknown[] = [prototype?.constructor?.name ?? 'Object'];
   if (key instanceof Map || key instanceof Set) parts.push([...key].sort(compare));
-  else if (key instanceof Group) parts.push([...key]);
   else if (key instanceof RegExp || key instanceof URL || key instanceof URLSearchParams) parts.push(String(key));
   else if (key instanceof ArrayBuffer) parts.push(new Uint8Array(key));
   else if (key instanceof DataView) parts.push(new Uint8Array(key.buffer, key.byteOffset, key.byteLength));

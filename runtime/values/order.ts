@@ -1,4 +1,4 @@
-import { KeyKind, kindOf, partsOf } from './key-kind.js';
+import { itemsOf, KeyKind, kindOf, partsOf } from './key-kind.js';
 
 /** The one total order of all sorts. It is 0 exactly for keys that are equal. */
 export function compareKeys(a: unknown, b: unknown): number {
@@ -9,7 +9,7 @@ export function compareKeys(a: unknown, b: unknown): number {
   if (kind !== kindOf(b)) return kind - kindOf(b);
   switch (kind) {
     case KeyKind.Array:
-      return compareArrays(a as unknown[], b as unknown[]);
+      return compareArrays(itemsOf(a), itemsOf(b));
     case KeyKind.Date:
       return compareNumbers((a as Date).getTime(), (b as Date).getTime());
     case KeyKind.Bytes:

@@ -1,4 +1,5 @@
 // Hot. A literal builds a row several times faster than assigning its fields, so each shape gets compiled code.
+import { BoundedCache } from '../bounded-cache.js';
 import type { Column } from './column.js';
 
 type MakeRows = (count: number, fields: Column[]) => unknown[];
@@ -8,18 +9,12 @@ interface RowMaker {
   makeFor(fields: Column[]): MakeRows;
 }
 
-const MAX_SHAPES = 500;
-const makers = new Map<number | string, RowMaker>();
+const makers = new BoundedCache<number | string, RowMaker>(500);
 
 /** `shape` is the width of a tuple, or an object's keys as JSON. */
 export function rowMaker(shape: number | string): RowMaker {
-  let maker = makers.get(shape);
-  if (!maker) {
-    if (makers.size >= MAX_SHAPES) makers.clear();
-    maker = typeof shape === 'number' ? tupleMaker(shape) : objectMaker(JSON.parse(shape) as string[]);
-    makers.set(shape, maker);
-  }
-  return maker;
+  const make = () => (typeof shape === 'number' ? tupleMaker(shape) : objectMaker(JSON.parse(shape) as string[]));
+  return makers.get(shape, make);
 }
 
 // Tuples of numbers get code apart from other tuples, or V8 would box their items.

@@ -61,3 +61,22 @@ test("after --, even --master is the program's", () => {
     args: ['a', '--master', 'mine', '--'],
   });
 });
+
+test("a task's stack has the lines of the user's file, and what a slot prints as it closes is shown", async () => {
+  const program = `import { executorLocal, SparkContext } from 'brazier';
+    interface Dropped {
+      line: number;
+    }
+    const local = executorLocal(() => 1, () => console.log('closed'));
+    const check = (n: number) => { if (n > 0) throw new Error('boom'); };
+    await using sc = await SparkContext.create({ master: 'local[1,1]' });
+    await sc.range(0, 2).foreach((n) => {
+      // A comment,
+
+      // and a blank line.
+      check(n * local.value);
+    });`;
+  const { stdout, stderr } = await brazier(['run', 'job.ts'], { cwd: folderOf({ 'job.ts': program }) });
+  expect(stderr).toMatch(/boom\n +at check \(.*job\.ts:6:\d+\)\n +at .*job\.ts:12:/);
+  expect(stdout).toContain('closed');
+});

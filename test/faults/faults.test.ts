@@ -141,6 +141,19 @@ test('SPARK-23243: a reduceByKey().repartition() that spills differently on its 
   expect(last).toBeGreaterThan(PARTITIONS + 2);
 });
 
+test('an iterator fails if its shuffle is dealt anew halfway, and carries on if it is dealt the same', async () => {
+  const { sc, redis } = await startCluster();
+  const pairs = sc.range(0, 40, 1, 2).map((n) => [n, 1]);
+  const readAcrossLoss = async (rdd) => {
+    const keys = [];
+    for await (const [key] of rdd.toLocalIterator()) if (keys.push(key) === 1) await ask(redis, 'flushall');
+    return new Set(keys).size;
+  };
+  const summed = pairs.reduceByKey((a, b) => a + b, 2);
+  expect(await readAcrossLoss(summed)).toBe(40);
+  await expect(readAcrossLoss(summed.repartition(2))).rejects.toMatchObject({ code: 'INDETERMINATE_STAGE' });
+});
+
 test("SPARK-19276, SPARK-5945: a user's catch cannot hide a fetch failure, and stage retries are bounded", async () => {
   const { sc, redis } = await startCluster();
   let flushes = 1;

@@ -131,3 +131,9 @@ test('written text stays text in a spreadsheet', async () => {
   expect(await written({})).toBe(`'=a,b,c,d,e,f\n'=1+1,-2,-2.5,'@x,1970-01-01T00:00:00.000Z,"[1,2]"\n`);
   expect(await written({ escapeFormulas: false, columns: ['=a'], header: false })).toBe('=1+1\n');
 });
+
+test('a column to write that no record has is warned of', async () => {
+  const log = watchLog();
+  await sc.parallelize([{ price: 1 }], 1).saveAsCsvFile(fresh(), { columns: ['prise'] });
+  expect(log()).toMatch(/has the field prise/);
+});

@@ -56,3 +56,7 @@ test('parse checks and converts each record', async () => {
 test('a value that JSON would empty is refused', async () => {
   await expect(sc.parallelize([{ pattern: /a/ }]).saveAsJsonFile(fresh())).rejects.toThrow(/pattern is a RegExp/);
 });
+
+test('a .jsonl file whose lines are arrays has a record for each line', async () => {
+  expect(await sc.jsonFile(write('rows.jsonl', '[1,2]\n')).collect()).toEqual([[1, 2]]);
+});

@@ -1,6 +1,7 @@
-import type { PlanNode } from '../../plan/node.js';
+import { lineageOf, type PlanNode } from '../../plan/node.js';
 import type { JobRunner, JobSpec } from '../../rdd/engine.js';
 import type { NodeSpec } from '../../rdd/recipe.js';
+import { untilSettled } from '../until-settled.js';
 
 export type RunJob = JobRunner['run'];
 /** What a checkpoint's own job takes over from the action that first needs it. */
@@ -62,28 +63,10 @@ export class CheckpointingJobRunner implements JobRunner {
       throw error;
     });
     // A job from before the call of checkpoint() was planned with the lineage, and needs it to its end.
-    const earlier = [...this.running].filter(([, last]) => lineageOf(last, () => false).has(node));
+    const earlier = [...this.running].filter(([, last]) => lineageOf(last).has(node));
     await Promise.allSettled(earlier.map(([result]) => result));
     Object.assign(node, { operation: stump.operation, splits: stump.splits, dependencies: [] });
     this.pending.delete(node);
     this.pendingCount--;
   }
-}
-
-function lineageOf(last: PlanNode, stopsAt: (node: PlanNode) => boolean): Set<PlanNode> {
-  const nodes = new Set([last]);
-  for (const node of nodes) if (!stopsAt(node)) for (const { parent } of node.dependencies) nodes.add(parent);
-  return nodes;
-}
-
-function untilSettled(promise: Promise<unknown>, signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal?.throwIfAborted();
-    const abort = () => reject(signal!.reason);
-    signal?.addEventListener('abort', abort);
-    void Promise.allSettled([promise]).then(() => {
-      signal?.removeEventListener('abort', abort);
-      resolve();
-    });
-  });
 }

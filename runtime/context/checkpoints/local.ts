@@ -1,12 +1,10 @@
 import type { CallSite } from '../../closure/call-site.js';
 import type { PlanNode } from '../../plan/node.js';
-import type { StorageLevel } from '../../plan/storage-level.js';
+import { usesDisk } from '../../plan/storage-level.js';
 import type { Recipe } from '../../rdd/recipe.js';
 import type { Checkpoint } from './checkpoints.js';
 import type { CheckpointingJobRunner } from './job-runner.js';
 import { printOf } from './lineage-print.js';
-
-const LEVELS_WITH_DISK: StorageLevel[] = ['MEMORY_AND_DISK', 'MEMORY_AND_DISK_SER', 'DISK_ONLY'];
 
 /** A checkpoint in the executors' caches. */
 export class LocalCheckpoint implements Checkpoint {
@@ -19,7 +17,7 @@ export class LocalCheckpoint implements Checkpoint {
   adopt(node: PlanNode): void {
     this.jobs.expect(node, async (run, trigger) => {
       // A block that is evicted could not be computed again.
-      if (!LEVELS_WITH_DISK.includes(node.storageLevel)) node.storageLevel = 'MEMORY_AND_DISK';
+      if (!usesDisk(node.storageLevel)) this.recipe.label({ storageLevel: 'MEMORY_AND_DISK' });
       const counter = this.recipe.helperNode([node], { operation: { kind: 'count' } });
       const partitions = Array.from({ length: node.numPartitions }, (_, partition) => partition);
       await run({ ...trigger, node: counter, partitions, action: 'localCheckpoint', site: this.site });

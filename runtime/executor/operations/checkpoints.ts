@@ -4,8 +4,9 @@ import type { CheckpointPlan } from '../../checkpoint/plans.js';
 import { BrazierError } from '../../errors.js';
 import { MIB } from '../../settings/units.js';
 import { ByteWriter } from '../../values/bytes.js';
-import { BATCH_SIZE, lengthOf, type Batch } from '../../values/column.js';
+import { lengthOf, type Batch } from '../../values/column.js';
 import { readFrames, writeFrame } from '../../values/frames.js';
+import { BatchSize } from '../batch-size.js';
 import type { Flow } from '../flow.js';
 import type { TaskRun } from '../task-run.js';
 
@@ -26,12 +27,12 @@ export async function writeCheckpoint(run: TaskRun, input: Flow, { place, id }: 
     inFlight.push(run.io.start('putCheckpointChunk', place, `${stem}-${chunks.length + inFlight.length}`, out.copy()));
     out.length = 0;
   };
-  const batchSize = { size: 16 };
+  const batchSize = new BatchSize(FRAME_BYTES);
   for await (const batch of input.batches(batchSize)) {
     const before = out.length;
     writeFrame(out, batch);
     run.count('outputRecords', lengthOf(batch));
-    batchSize.size = Math.min(BATCH_SIZE, Math.ceil((FRAME_BYTES * lengthOf(batch)) / (out.length - before)));
+    batchSize.learn(lengthOf(batch), out.length - before);
     if (out.length >= CHUNK_BYTES[place.kind]) send();
   }
   if (out.length > 0) send();

@@ -16,12 +16,19 @@ export async function mapPartitions(
   inputs: Input[],
 ): Promise<Flow> {
   const iterators: IterableIterator<unknown>[] = [];
-  for (const open of inputs) iterators.push((await synchronous(run, await open())).records());
+  for (const open of inputs) iterators.push(keptOpen(run, (await synchronous(run, await open())).records()));
   const output = await revive(f)(partition, ...iterators);
   if (Symbol.asyncIterator in Object(output)) return run.flow(oneByOne(output as AsyncIterable<unknown>));
   // A generator that is left early must still run its `finally`.
   run.onEnd(() => void (output as Partial<Generator> | undefined)?.return?.(undefined));
   return run.flow([[output]]).through({ kind: 'flatten', codeId: f.codeId, site: f.site });
+}
+
+/** Like an array's iterator, it carries on after a `break` or `const [header] = records`, which close a generator. */
+function keptOpen(run: TaskRun, records: Generator<unknown>): IterableIterator<unknown> {
+  const close = records.return.bind(records);
+  run.onEnd(() => close(undefined));
+  return Object.assign(records, { return: undefined });
 }
 
 /** Reading ahead would do work, such as calls to a service, that a `take` never needs. */

@@ -152,11 +152,10 @@ function checkedNames(header: Row, wanted: string[], fail: Fail): string[] {
   // Spark's names for columns that have none.
   const names = cells.map((cell, i) => (cell === '' ? `_c${i}` : cell));
   const compared = wanted.length > 0 ? names.map(normalName) : names;
-  const matters = new Set(wanted.length > 0 ? wanted.map(normalName) : names);
-  const repeated = compared.findIndex((name) => !matters.delete(name) && (wanted.length === 0 || isIn(wanted, name)));
+  const matters = (name: string) => wanted.length === 0 || wanted.map(normalName).includes(name);
+  const firstPlaces = new Map(compared.map((name, place) => [name, place] as const).reverse());
+  const repeated = compared.findIndex((name, place) => firstPlaces.get(name) !== place && matters(name));
   if (repeated < 0) return names;
   const problem = `Column ${repeated + 1} repeats the name ${shown(names[repeated])}.`;
   return fail(`${problem} Name the columns yourself, with header: false, skipRows and columns.`, header);
 }
-
-const isIn = (wanted: string[], name: string) => wanted.some((candidate) => normalName(candidate) === name);
