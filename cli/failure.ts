@@ -6,7 +6,7 @@ import { OWN_CODE } from './own-package.js';
 const TERMINATION_LOG = '/dev/termination-log';
 const MAX_CAUSES = 8;
 const FRAME = /^\s+at /;
-const FOREIGN_PLACES = ['node:', OWN_CODE.href, fileURLToPath(OWN_CODE), '/node_modules/commander/'];
+const FOREIGN_PLACES = ['node:', OWN_CODE.href, fileURLToPath(OWN_CODE), '/node_modules/commander/', '[shell]:'];
 
 /** An error with its causes, and of their stacks only the frames that are not Node's or Brazier's. */
 export function describeFailure(thrown: unknown): string {

@@ -1,4 +1,4 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { BrazierError } from '../runtime/errors.js';
 import { ENV } from '../runtime/settings/environment.js';
 
@@ -55,4 +55,9 @@ export function applyLaunchOptions({ master, conf = [] }: LaunchOptions, env: No
   if (conf.length === 0) return;
   const inherited = JSON.parse(env[ENV.conf] ?? '{}') as object;
   env[ENV.conf] = JSON.stringify({ ...inherited, ...parseAssignments('--conf', conf) });
+}
+
+export function wholeNumber(given: string): string {
+  if (/^\d+$/.test(given)) return given;
+  throw new InvalidArgumentError('It must be a whole number.');
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env node
 // Each command is loaded when it is called, so that `brazier run` starts quickly.
 import { Command } from 'commander';
+import { hasCode } from '../runtime/errors.js';
 import { exitWithFailure } from './failure.js';
 import { addKubernetesCommands } from './kubernetes/commands.js';
 import type { HistoryOptions } from './history.js';
-import { addLaunchOptions, confOption, type LaunchOptions } from './launch-options.js';
+import { addLaunchOptions, confOption, wholeNumber, type LaunchOptions } from './launch-options.js';
 import { version } from './own-package.js';
 
 const brazier = new Command('brazier')
@@ -35,7 +36,7 @@ brazier
   .command('history')
   .description('serve the Web UI of finished and crashed applications, from their event logs')
   .argument('[dir]', 'a folder or an s3:// URL (default: spark.eventLog.dir)')
-  .option('--port <port>', 'the port to listen on, or the next free one', '18080')
+  .option('--port <port>', 'the port to listen on, or the next free one', wholeNumber, '18080')
   .addOption(confOption())
   .action(async (dir: string | undefined, options: HistoryOptions) => {
     const { history } = await import('./history.js');
@@ -50,6 +51,12 @@ brazier.command('executor', { hidden: true }).action(async () => {
 brazier.command('operator', { hidden: true }).action(async () => {
   const { runOperator } = await import('../operator/main.js');
   await runOperator();
+});
+
+// A reader such as `head` may stop early, which is no failure of a command that only prints.
+brazier.hook('preAction', (_root, command) => {
+  if (!['logs', 'status'].includes(command.name())) return;
+  process.stdout.on('error', (error) => (hasCode(error, 'EPIPE') ? process.exit() : exitWithFailure(error)));
 });
 
 await brazier.parseAsync().catch(exitWithFailure);

@@ -15,6 +15,7 @@ function nearest(centres: Point[], point: Point): number {
 }
 
 const [path, k = '3'] = process.argv.slice(2);
+if (!path || !(Number(k) >= 1)) throw new Error('Usage: brazier run k-means.ts PATH [K]');
 await using sc = await SparkContext.create({ appName: 'k-means' });
 
 const points = sc

@@ -10,12 +10,14 @@ function parseRequest(line: string) {
   return { client, path, status: Number(status), bytes: bytes === '-' ? 0 : Number(bytes) };
 }
 
+const [path] = process.argv.slice(2);
+if (!path) throw new Error('Usage: brazier run log-analysis.ts PATH');
 await using sc = await SparkContext.create({ appName: 'log-analysis' });
 const malformed = sc.longAccumulator('malformed lines');
 
 // Four actions read the requests, and the cache lets them share one pass over the file.
 const requests = sc
-  .textFile(process.argv[2])
+  .textFile(path)
   .filter((line) => line.trim() !== '')
   .flatMap((line) => {
     const request = parseRequest(line);

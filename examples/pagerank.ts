@@ -4,6 +4,7 @@ import { HashPartitioner, SparkContext } from 'brazier';
 const DAMPING = 0.85;
 
 const [path, rounds = '10'] = process.argv.slice(2);
+if (!path || !(Number(rounds) >= 1)) throw new Error('Usage: brazier run pagerank.ts PATH [ROUNDS]');
 await using sc = await SparkContext.create({ appName: 'pagerank' });
 
 // With one partitioner throughout, each round's join needs no shuffle.

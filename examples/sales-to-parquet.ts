@@ -9,6 +9,7 @@ interface Customer {
 }
 
 const [ordersPath, customersPath, output] = process.argv.slice(2);
+if (!output) throw new Error('Usage: brazier run sales-to-parquet.ts ORDERS CUSTOMERS OUTPUT');
 const sc = await SparkContext.create({ appName: 'sales' });
 
 const customers = sc.jsonFile<Customer>(customersPath).keyBy((customer) => customer.id);

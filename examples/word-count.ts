@@ -2,6 +2,7 @@
 import { SparkContext } from 'brazier';
 
 const [path, howMany = '10'] = process.argv.slice(2);
+if (!path) throw new Error('Usage: brazier run word-count.ts PATH [HOW_MANY]');
 await using sc = await SparkContext.create({ appName: 'word-count' });
 
 const commonest = await sc

@@ -41,7 +41,9 @@ function loadClient(options: ClusterOptions): KubernetesClient {
   } catch (error) {
     const source = options.kubeconfig ?? process.env.KUBECONFIG ?? '~/.kube/config';
     const advice = 'Choose a cluster with --kubeconfig or --context, as for kubectl.';
-    throw new BrazierError('NO_CLUSTER', `The kubeconfig ${source} cannot be used: ${messageOf(error)}\n${advice}`);
+    // The library trips over a file that holds no object.
+    const problem = error instanceof TypeError ? 'it is empty, or no kubeconfig.' : messageOf(error);
+    throw new BrazierError('NO_CLUSTER', `The kubeconfig ${source} cannot be used: ${problem}\n${advice}`);
   }
 }
 

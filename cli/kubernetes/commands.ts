@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { confOption, repeatable } from '../launch-options.js';
+import { confOption, repeatable, wholeNumber } from '../launch-options.js';
 import type { ClusterOptions } from './cluster.js';
 import type { LogsOptions } from './logs.js';
 import type { StatusOptions } from './status.js';
@@ -28,7 +28,7 @@ export function addKubernetesCommands(brazier: Command): void {
     .option('--dry-run', 'print the manifests and create nothing')
     .action(async (file: string | undefined, args: string[], options: SubmitOptions) => {
       const { submit } = await import('./submit.js');
-      process.exitCode = await submit(file, args, options);
+      process.exitCode = await submit(...fileAndArguments(file, args), options);
     });
 
   command('status', 'describe an application, or list them all')
@@ -42,7 +42,7 @@ export function addKubernetesCommands(brazier: Command): void {
   command('logs', "print the log of an application's driver")
     .argument('<name>', 'the application')
     .option('-f, --follow', 'keep printing, through later attempts, until the application ends')
-    .option('--executor <id>', "print this executor's log instead")
+    .option('--executor <id>', "print this executor's log instead", wholeNumber)
     .action(async (name: string, options: LogsOptions) => {
       const { logs } = await import('./logs.js');
       await logs(name, options);
@@ -50,7 +50,7 @@ export function addKubernetesCommands(brazier: Command): void {
 
   command('ui', "forward a local port to a running application's Web UI")
     .argument('<name>', 'the application')
-    .option('--port <number>', 'the local port, by default a free one')
+    .option('--port <number>', 'the local port, by default a free one', wholeNumber)
     .action(async (name: string, options: UiOptions) => {
       const { ui } = await import('./ui.js');
       await ui(name, options);
@@ -62,4 +62,11 @@ export function addKubernetesCommands(brazier: Command): void {
       const { deleteApplications } = await import('./delete.js');
       await deleteApplications(names, options);
     });
+}
+
+/** A word after `--` is never the program. */
+function fileAndArguments(first: string | undefined, rest: string[]): [string | undefined, string[]] {
+  const dashes = process.argv.indexOf('--');
+  const wordsAfter = dashes < 0 ? 0 : process.argv.length - dashes - 1;
+  return first !== undefined && wordsAfter > rest.length ? [undefined, [first, ...rest]] : [first, rest];
 }

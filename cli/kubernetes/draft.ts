@@ -79,8 +79,11 @@ function checkName(name: string): void {
 
 function addVariables(spec: ApplicationSpecInput, variables: Record<string, string>): void {
   const added = Object.entries(variables).map(([name, value]) => ({ name, value }));
-  if (added.length > 0)
-    spec.env = [...(spec.env ?? []).filter(({ name }) => !Object.hasOwn(variables, name)), ...added];
+  if (added.length === 0) return;
+  const isKept = ({ name }: { name: string }) => !Object.hasOwn(variables, name);
+  spec.env = [...(spec.env ?? []).filter(isKept), ...added];
+  // A role's own variable would outrank it.
+  for (const role of [spec.driver, spec.executor]) if (role?.env) role.env = role.env.filter(isKept);
 }
 
 function addSettings(spec: ApplicationSpecInput, settings: Record<string, string>): void {
@@ -96,7 +99,7 @@ function addSettings(spec: ApplicationSpecInput, settings: Record<string, string
   }
 }
 
-/** Text of the wrong kind stays text, for the API server to reject by name. */
+/** Text of the wrong kind stays text, to be refused by name. */
 function fieldValue(field: string, text: string): string | number | boolean {
   if (/^\d+$/.test(text)) return field.startsWith('memory') ? `${text}m` : Number(text);
   return /^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : text;

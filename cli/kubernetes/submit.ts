@@ -7,6 +7,7 @@ import { ownedBy } from '../../operator/resources/names.js';
 import { BrazierError } from '../../runtime/errors.js';
 import { packProgram } from '../program/pack.js';
 import { readBaseManifest, type ApplicationDraft } from './base-manifest.js';
+import { checkSpec } from './check-spec.js';
 import { isTransient, withCluster, type Cluster, type ClusterOptions } from './cluster.js';
 import { removeApplication } from './delete.js';
 import { draftApplication, draftProgram, withProgram, type Overrides } from './draft.js';
@@ -25,7 +26,11 @@ export async function submit(file: string | undefined, args: string[], options: 
   if (file === undefined && !(base.spec.source ?? base.spec.sourceConfigMap ?? base.spec.mainApplicationFile)) {
     throw new BrazierError('NO_PROGRAM', 'Name the program to submit, or give a manifest that names one with -f.');
   }
+  if (file === undefined && options.include?.length) {
+    throw new BrazierError('NO_PROGRAM', '--include packs files with a program, so name the program to submit.');
+  }
   const draft = draftApplication(base, { file, args }, options);
+  checkSpec(draft.spec);
   const archive = file === undefined ? undefined : await packProgram(file, options.include);
   if (options.dryRun) {
     process.stdout.write(manifestsOf(draft, archive));

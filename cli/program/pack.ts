@@ -18,6 +18,12 @@ spec.mainApplicationFile). docs/kubernetes.md shows how. \`brazier submit -f MAN
 /** The archive of a program, with the packages that it imports and the data files of `included`. */
 export async function packProgram(file: string, included: string[] = []): Promise<Buffer> {
   const [main, ...data] = [file, ...included].map(realFile);
+  if (!/\.m?[jt]s$|\.cjs$/.test(main)) {
+    throw new BrazierError(
+      'INVALID_PROGRAM',
+      `${file} is no program: its name must end in .ts, .mts, .js, .mjs or .cjs.`,
+    );
+  }
   const { modules, links } = await traceImports(main);
   const packages = [...new Set(modules.flatMap((module) => packageFolderOf(module) ?? []))];
   const packageFiles = packages.flatMap((cwd) => globSync('**', { cwd, absolute: true, ignore: NEVER_RUN }));
@@ -34,7 +40,9 @@ export async function packProgram(file: string, included: string[] = []): Promis
 }
 
 function realFile(path: string): string {
-  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return realpathSync(path);
+  const found = statSync(path, { throwIfNoEntry: false });
+  if (found?.isFile()) return realpathSync(path);
+  if (found) throw new BrazierError('INVALID_PROGRAM', `${path} is a folder. Name each file to submit.`);
   throw new BrazierError('NO_PROGRAM', `There is no file ${path} to submit.`);
 }
 

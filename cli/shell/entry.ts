@@ -29,15 +29,19 @@ export function compileEntry(typed: string, name: string): Entry | undefined {
 
 function toJavaScript(typed: string, sourcefile: string): string | undefined {
   const keepUnusedImports = { compilerOptions: { verbatimModuleSyntax: true } };
-  const isObject = /^\s*\{.*\}\s*$/s.test(typed);
   const compile = (source: string) => transform(source, { loader: 'ts', sourcefile, tsconfigRaw: keepUnusedImports });
-  try {
-    return compile(isObject ? `(${typed})` : `${typed}\n`);
-  } catch (error) {
-    if (isObject) return compile(typed);
-    if (error instanceof SyntaxError && UNFINISHED.test(error.message)) return undefined;
-    throw error;
+  // What starts with a brace is an object if it can be, and else a block.
+  const readings = /^\s*\{/.test(typed) ? [`(${typed}\n)`, `(${typed}\n`, `${typed}\n`] : [`${typed}\n`];
+  let failure: unknown;
+  for (const source of readings) {
+    try {
+      return compile(source);
+    } catch (error) {
+      if (error instanceof SyntaxError && UNFINISHED.test(error.message)) return undefined;
+      failure = error;
+    }
   }
+  throw failure;
 }
 
 function withoutExport(statement: TopLevel): TopLevel {

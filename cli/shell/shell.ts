@@ -11,7 +11,8 @@ import { Terminal } from './terminal.js';
 
 const PROMPT = 'brazier> ';
 const CONTINUATION_PROMPT = '     ... ';
-const CONTINUES_A_CHAIN = /^\s*\??\.(?!exit\s*$)[a-z]/i;
+/** A link of a chain, or a clause that can begin no statement. */
+const CONTINUATION = /^\s*(\??\.(?!exit\s*$)[a-zA-Z]|(else|catch|finally)\b)/;
 
 export async function shell(options: LaunchOptions): Promise<never> {
   applyLaunchOptions(options, process.env);
@@ -43,7 +44,7 @@ class Shell {
       const line = await this.terminal.readLine(this.lines.length ? CONTINUATION_PROMPT : PROMPT);
       if (line === undefined || line.trim() === '.exit') break;
       this.lines.push(line);
-      if (CONTINUES_A_CHAIN.test(this.terminal.peek() ?? '')) continue;
+      if (CONTINUATION.test(this.terminal.peekAtCode() ?? '')) continue;
       if (!(await this.runIfWhole()) && !this.terminal.isInteractive) return false;
     }
     this.terminal.close();
@@ -54,7 +55,6 @@ class Shell {
 
   private greet(): void {
     console.log(`Brazier ${version()}. The SparkContext is sc (${this.sc.master}). Ctrl-D leaves.`);
-    if (this.sc.uiWebUrl) console.log(`Web UI: ${this.sc.uiWebUrl}`);
     process.on('uncaughtException', (error) => console.error(describeFailure(error)));
   }
 

@@ -44,9 +44,9 @@ export class Terminal {
     return this.waiting.shift();
   }
 
-  /** The next line, if it has come already. */
-  peek(): string | undefined {
-    return this.waiting[0];
+  /** The next line that is no comment, if it has come already. */
+  peekAtCode(): string | undefined {
+    return this.waiting.find((line) => !/^\s*\/\//.test(line));
   }
 
   show(prompt: string): void {

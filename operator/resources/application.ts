@@ -5,7 +5,7 @@ import type { EnvFromSource, EnvVarSource, PodTemplate, Resource } from '../kube
 import { condition, count, kubernetesObject, rules, time } from './fields.js';
 
 /** Settings that the operator derives, and the field that sets each. */
-const DERIVED_SETTINGS = {
+export const DERIVED_SETTINGS = {
   'spark.master': 'the operator',
   'spark.redis.url': "the chart's redis values",
   'spark.executor.memory': 'spec.executor.memory',
@@ -134,7 +134,11 @@ export const applicationSpec = z
       .describe(
         'The account of all pods. Its token is mounted only if a template sets `automountServiceAccountToken`.',
       ),
-    sparkConf: sparkConf.optional().describe('Settings by their Spark names. Values are strings, so quote them.'),
+    sparkConf: sparkConf
+      .optional()
+      .describe(
+        'Settings by their Spark names. Values are strings, so quote them. The master, the Redis URL and what another field sets are refused.',
+      ),
     driver: driver.prefault({}).describe('The pod that runs the program.'),
     executor: executor.prefault({}).describe('The pods that run its tasks.'),
     dynamicAllocation: dynamicAllocation.optional().describe('Lets the number of executors vary.'),

@@ -73,6 +73,30 @@ lines\`.length
   expect(lines).toEqual(['[ Box { size: 104 } ]', '9', '{ a: 1 }']);
 });
 
+test('piped statements may span lines and comments, and a context shows no secret', async () => {
+  const input = `
+    { a: 1,
+      b: { c: 2 }
+    }
+    await sc.range(0, 3)
+      // doubled
+      .map((n) => 2 * n)
+      .sum()
+    if (false) console.log('if')
+    else console.log('else')
+    { console.log('a block'); }
+    sc
+    sc.range(0, 3).setName('three')`;
+  expect(await linesOf(pipe(input))).toEqual([
+    '{ a: 1, b: { c: 2 } }',
+    '6',
+    'else',
+    'a block',
+    'SparkContext (shell on local[1])',
+    expect.stringMatching(/^RDD \d+ \(three at /),
+  ]);
+});
+
 test.each([
   ['1\nthrow new Error("stop here")\n2', /stop here/],
   ['1\n[2,', /ends in the middle of a statement/],

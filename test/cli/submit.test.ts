@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { readBaseManifest } from '../../cli/kubernetes/base-manifest.js';
 import { draftApplication, withProgram } from '../../cli/kubernetes/draft.js';
 import { shownLine } from '../../cli/kubernetes/log-line.js';
@@ -47,6 +48,35 @@ describe('the application', () => {
     [{ env: ['TOKEN'] }, /--env takes NAME=VALUE/],
   ])('is refused with %j', (options, cause) => {
     expect(() => draft(options)).toThrow(cause);
+  });
+});
+
+describe('a dry run', () => {
+  const files = {
+    'base.yaml': 'spec: { source: "1", driver: { env: [{ name: A, value: base }] } }',
+    'job.ts': '',
+    'data/a.csv': '',
+  };
+  const dryRun = (words) => brazier(['submit', '--dry-run', ...words.split(' ')], { cwd: folderOf(files) });
+
+  test("passes the words after -- to the manifest's program, and --env outranks a role's", async () => {
+    const { spec } = parse((await dryRun('-f base.yaml --env A=mine -- job.ts b')).stdout);
+    expect(spec).toEqual({
+      source: '1',
+      arguments: ['job.ts', 'b'],
+      env: [{ name: 'A', value: 'mine' }],
+      driver: { env: [] },
+    });
+  });
+
+  test.each([
+    ['data/a.csv', /a\.csv is no program/],
+    ['job.ts --include data', /data is a folder/],
+    ['-f base.yaml --include data/a.csv', /name the program/],
+    ['job.ts --conf spark.executor.instances=four', /executor\.instances/],
+    ['job.ts --conf spark.master=local', /spark\.master is set by the operator/],
+  ])('refuses %s', async (words, cause) => {
+    expect(await dryRun(words)).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
   });
 });
 

@@ -171,6 +171,8 @@ spec:
                       minLength: 1
                     sparkConf:
                       description: Settings by their Spark names. Values are strings, so quote them.
+                        The master, the Redis URL and what another field sets
+                        are refused.
                       type: object
                       additionalProperties:
                         type: string
