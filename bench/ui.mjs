@@ -37,6 +37,19 @@ function compareOverhead() {
   console.table({ 'with the UI': medians(runs.true), without: medians(runs.false) });
 }
 
+async function loadPages(url) {
+  const { launchBrowser } = await import('../scripts/browser.mjs');
+  const browser = await launchBrowser();
+  const page = await browser.newPage();
+  for (const path of PAGES) {
+    const began = performance.now();
+    const response = await page.goto(`${url}/${path}`);
+    await page.evaluate('new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))');
+    console.log(`/${path}: status ${response.status()}, painted after ${Math.round(performance.now() - began)} ms`);
+  }
+  await browser.close();
+}
+
 async function fill() {
   const { collectGarbage } = await import('../dist/runtime/storage/garbage.js');
   const sc = await start(true);
@@ -49,14 +62,7 @@ async function fill() {
   }
   console.log("The driver's heap in MB, by jobs of 20 tasks:", JSON.stringify(heaps));
   await sc.range(0, 20_000, 1, 20_000).count();
-  for (const page of PAGES) {
-    const began = performance.now();
-    const response = await fetch(`${sc.uiWebUrl}/${page}`);
-    const { length } = await response.text();
-    console.log(
-      `/${page}: status ${response.status}, ${length} characters, ${Math.round(performance.now() - began)} ms`,
-    );
-  }
+  await loadPages(sc.uiWebUrl);
   await sc.stop();
 }
 

@@ -1,5 +1,6 @@
 // Runs the plan whenever the cluster changes, and remembers what it has promised.
 import { isDeepStrictEqual } from 'node:util';
+import { isCurrent } from '../application/pod-view.js';
 import { executorLimits, shapesOf } from '../application/sizes.js';
 import type { Caches } from '../caches.js';
 import { keyOf } from '../kubernetes/objects.js';
@@ -61,9 +62,7 @@ export class Admission {
   private claimOf(application: Application): Omit<Claim, 'driver' | 'executor'> {
     const { metadata, spec, status } = application;
     const { min, initial } = executorLimits(spec);
-    const pods = this.caches
-      .podsOf(keyOf(metadata))
-      .filter((pod) => pod.applicationUid === metadata.uid && status?.attempt && pod.attempt === status.attempts);
+    const pods = this.caches.podsOf(keyOf(metadata)).filter((pod) => isCurrent(pod, application));
     const executors = pods.filter(({ role, deletedBy, finished }) => role === 'executor' && !deletedBy && !finished);
     const promised = this.verdictOn(application)?.executors;
     return {

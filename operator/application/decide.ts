@@ -6,7 +6,7 @@ import { timeOf } from '../resources/fields.js';
 import { driverPodName } from '../resources/names.js';
 import { withConditions } from './conditions.js';
 import { decideExecutors, maxFailuresOf } from './executors.js';
-import type { Cause, PodView } from './pod-view.js';
+import { isCurrent, type Cause, type PodView } from './pod-view.js';
 import { Clock, type Situation } from './situation.js';
 import { executorLimits } from './sizes.js';
 import { templateProblem } from './template-check.js';
@@ -96,8 +96,8 @@ class LifeCycle {
   }
 
   private podsOfAttempt(role: PodView['role']): PodView[] {
-    const { attempt, attempts } = this.status;
-    return this.situation.pods.filter((pod) => attempt && pod.attempt === attempts && pod.role === role);
+    const { pods, application } = this.situation;
+    return pods.filter((pod) => pod.role === role && isCurrent(pod, application));
   }
 
   private hasEnded({ outcome, deletedBy }: PodView): boolean {

@@ -1,6 +1,6 @@
 import type { Application } from '../resources/application.js';
 import { OUTCOME_FINALIZER } from '../resources/names.js';
-import type { PodView } from './pod-view.js';
+import { isCurrent, type PodView } from './pod-view.js';
 
 /** The drivers of so many attempts are kept for their logs. */
 const DRIVERS_KEPT = 3;
@@ -15,9 +15,9 @@ export interface Leftovers {
 
 /** What to do with the pods under an application's name that are not of its current attempt. */
 export function leftoversOf(application: Application | undefined, pods: PodView[]): Leftovers {
-  const { attempt, attempts = 0 } = application?.status ?? {};
+  const { attempts = 0 } = application?.status ?? {};
   const isOwn = (pod: PodView) => pod.applicationUid === application?.metadata.uid;
-  const old = pods.filter((pod) => !(isOwn(pod) && attempt && pod.attempt === attempts));
+  const old = pods.filter((pod) => !(application && isCurrent(pod, application)));
   const isKept = (pod: PodView) =>
     isOwn(pod) && pod.role === 'driver' && pod.outcome && pod.attempt > attempts - DRIVERS_KEPT;
   const present = old.filter(({ deletedBy }) => !deletedBy);

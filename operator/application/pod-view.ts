@@ -1,6 +1,7 @@
 // What the operator keeps of one of its pods.
 import { amountsOfPod, type Amounts } from '../admission/amounts.js';
 import type { Pod } from '../kubernetes/objects.js';
+import type { Application } from '../resources/application.js';
 import { LABELS, type Role } from '../resources/names.js';
 
 export interface Cause {
@@ -36,7 +37,8 @@ export interface PodView {
   problem?: Cause;
 }
 
-const MAX_MESSAGE_LENGTH = 1500;
+/** Of a cause in the status. */
+export const MAX_MESSAGE_LENGTH = 1500;
 const ORDINARY_WAITS = ['ContainerCreating', 'PodInitializing'];
 
 export function viewOfPod(pod: Pod): PodView {
@@ -65,6 +67,11 @@ export function viewOfPod(pod: Pod): PodView {
     stopping: pod.spec.activeDeadlineSeconds === 1,
     outcome: outcomeOf(pod, role),
   };
+}
+
+/** Whether the pod is of the attempt that the application is in now. */
+export function isCurrent(pod: PodView, { metadata, status }: Application): boolean {
+  return pod.applicationUid === metadata.uid && status?.attempt !== undefined && pod.attempt === status.attempts;
 }
 
 function stateOf({ status }: Pod, role: Role) {

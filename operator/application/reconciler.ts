@@ -14,7 +14,7 @@ import { decide, type Decision } from './decide.js';
 import type { DriverLinks } from './driver-links.js';
 import { leftoversOf } from './leftovers.js';
 import { driverDraft, driverUrl, executorDraft, secretDraft, type PodDefaults } from './pod-drafts.js';
-import type { PodView } from './pod-view.js';
+import { isCurrent, MAX_MESSAGE_LENGTH, type PodView } from './pod-view.js';
 import type { Refusal } from './situation.js';
 
 export interface Parts {
@@ -42,8 +42,7 @@ export class ApplicationReconciler {
     const cached = caches.applications.get(key);
     const application = cached?.metadata.deletionTimestamp ? undefined : cached;
     const pods = caches.podsOf(key).filter(({ applicationUid }) => applicationUid === application?.metadata.uid);
-    const { attempt, attempts } = application?.status ?? {};
-    const driver = pods.find((pod) => attempt && pod.role === 'driver' && pod.attempt === attempts);
+    const driver = application && pods.find((pod) => pod.role === 'driver' && isCurrent(pod, application));
     const demand = links.follow(key, driver, () => credentials.linkSecret(application!));
     if (!application || this.refusals.get(key)?.attempt !== attemptIdOf(application)) this.refusals.delete(key);
     if (!application) return this.clearAway(key, undefined);
@@ -92,7 +91,7 @@ export class ApplicationReconciler {
       return undefined;
     } catch (error) {
       const reason = hasStatus(error, 400, 403, 422) ? 'PodRefused' : 'CannotCreatePod';
-      const message = messageOf(error).slice(0, 1500);
+      const message = messageOf(error).slice(0, MAX_MESSAGE_LENGTH);
       const refusal = { reason, message, at: Date.now(), permanent: hasStatus(error, 400, 422) };
       this.refusals.set(key, { ...refusal, attempt: attemptIdOf(application) });
       return refusal.at;

@@ -35,6 +35,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await installChart();
+  await until(async () => expect(await list('pods', ...cluster.OPERATOR)).toHaveLength(1));
   await kubectl('delete', ...SYSTEM, '--wait=false', 'pod/managed', 'secret/managed');
 });
 

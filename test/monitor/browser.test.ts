@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import { chromium } from 'playwright-core';
 import { afterAll, expect, test } from 'vitest';
-import { program } from '../../scripts/programs.mjs';
+import { launchBrowser } from '../../scripts/browser.mjs';
 import { scratch, startContext } from '../files/support.js';
 import { runQuickStart, runTroubled, TEXT } from './application.js';
 
@@ -12,9 +11,7 @@ const sc = await startContext({
   'spark.log.level': 'off',
   'spark.app.name': 'quick start',
 });
-// No name resolves, so the browser reaches nothing but loopback.
-const args = ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'];
-const browser = await chromium.launch({ executablePath: program('chromium'), args });
+const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
 afterAll(() => Promise.all([browser.close(), sc.stop()]));
 
