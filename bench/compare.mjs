@@ -58,6 +58,7 @@ function summarize(rounds) {
     'DuckDB s': middle(({ duckdb }) => duckdb?.seconds),
     'Spark MB': middle(({ spark }) => spark?.megabytes),
     'Brazier MB': middle(({ brazier }) => brazier.megabytes),
+    'MB spilled': middle(({ brazier }) => brazier.spilledBytes / 2 ** 20),
     'MB to Redis': middle(({ brazier }) => brazier.redis?.receivedBytes / 2 ** 20),
     commands: middle(({ brazier }) => brazier.redis?.commands),
   };

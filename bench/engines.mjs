@@ -79,10 +79,13 @@ async function measure(job, command, args, env = {}) {
   const wholeSeconds = (performance.now() - began) / 1000;
   const megabytes = [...watcher.stop().values()].reduce((sum, peak) => sum + peak);
   if (code !== 0) throw new Error(`${job} failed under ${command}:\n${logged.slice(-4000)}`);
-  const { seconds, result } = JSON.parse(printed.split('\n').find((line) => line.startsWith('{"seconds"')));
+  const { seconds, result, spilledBytes } = JSON.parse(
+    printed.split('\n').find((line) => line.startsWith('{"seconds"')),
+  );
   return {
     seconds: job === 'start' ? wholeSeconds : seconds,
     megabytes,
+    spilledBytes,
     result: job === 'sort' ? await digestOfOutput() : result,
   };
 }
