@@ -47,6 +47,8 @@ export class SchedulerBackend {
   private ticks?: NodeJS.Timeout;
   private readonly clock = new ResponsiveClock(TICK_MS * 4);
   private failure?: Error;
+  /** A step has thrown, so the schedulers' state is unknown. */
+  private isBroken = false;
 
   constructor(
     private readonly application: Application,
@@ -143,9 +145,6 @@ export class SchedulerBackend {
 
   private receive(executorId: string, message: ExecutorMessage): void {
     const executor = this.executors.get(executorId);
-    // What slots say as they close their values comes after the stop.
-    if (message.type === 'output') this.events.publish({ ...message, type: 'taskOutput', executorId });
-    if (message.type === 'warning') this.warnOnce(message);
     if (!executor) return;
     executor.silentChecks = 0;
     switch (message.type) {
@@ -161,14 +160,14 @@ export class SchedulerBackend {
         return this.step({ type: 'blockUpdated', update: message });
       case 'question':
         return void this.reply(executorId, executor.link, message);
+      case 'output':
+        return this.events.publish({ ...message, type: 'taskOutput', executorId });
+      case 'warning':
+        if (!this.warned.has(message.key)) this.log.warn(message.message);
+        return void this.warned.add(message.key);
       case 'leaving':
         return this.step({ type: 'executorLeaving', executorId });
     }
-  }
-
-  private warnOnce({ key, message }: { key: string; message: string }): void {
-    if (!this.warned.has(key)) this.log.warn(message);
-    this.warned.add(key);
   }
 
   private async reply(
@@ -196,7 +195,7 @@ export class SchedulerBackend {
 
   /** Events that commands cause wait their turn. */
   private step(event: SchedulerEvent): void {
-    if (this.queue.push(event) > 1) return;
+    if (this.isBroken || this.queue.push(event) > 1) return;
     try {
       while (this.queue.length > 0) {
         const now = Date.now();
@@ -204,7 +203,7 @@ export class SchedulerBackend {
         this.queue.shift();
       }
     } catch (cause) {
-      // The schedulers' state is unknown now. The event stays in the queue, so that they take no other.
+      this.isBroken = true;
       this.failure ??= new BrazierError('SCHEDULER_FAILED', 'The scheduler has failed.', { cause });
       for (const jobId of [...this.jobs.keys()]) this.endJob(jobId, { error: this.failure });
     }
@@ -244,7 +243,7 @@ export class SchedulerBackend {
       case 'rolledBack':
         return void this.rolledBack.push(command.shuffleId);
       case 'publish':
-        return this.events.publish(command.event, now);
+        return this.events.publish(command.event, now - Math.round(command.ago ?? 0));
     }
   }
 

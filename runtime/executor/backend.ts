@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { hasCode, messageOf } from '../errors.js';
+import { Logger } from '../log/logger.js';
 import { dial } from '../rpc/dial.js';
 import type { Application, DriverMessage, ExecutorMessage } from '../rpc/messages.js';
 import type { SocketLink } from '../rpc/socket-link.js';
@@ -46,7 +47,8 @@ async function startExecutor(application: Application, driver: LinkToDriver, sec
 }
 
 function fail(error: unknown): never {
-  console.error(`The executor cannot run: ${messageOf(error)}`);
+  const tags = { application: application?.applicationId, executor: process.env[ENV.executorId] };
+  new Logger('error', tags).error(`The executor cannot run: ${messageOf(error)}`);
   process.exit(1);
 }
 

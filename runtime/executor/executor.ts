@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { checkpointServices } from '../checkpoint/services.js';
 import { reportOf } from '../errors.js';
 import { fileServices } from '../io/services.js';
+import { Logger } from '../log/logger.js';
 import type { ExecutorAddress, MapStatuses, StagePlan, Task } from '../plan/stage.js';
 import type { Application, DriverMessage, ExecutorMetrics, LinkToDriver } from '../rpc/messages.js';
 import { Questions } from '../rpc/questions.js';
@@ -31,6 +32,7 @@ export interface ExecutorOptions {
 
 /** Runs the driver's tasks in its slots, and does their I/O on the thread that made it. */
 export class Executor {
+  private readonly log: Logger;
   private readonly layout: MemoryLayout;
   private readonly scratchFolder: string;
   private readonly pool = new SlotPool((taskSetId) => this.stages.get(taskSetId)!.plan);
@@ -45,6 +47,8 @@ export class Executor {
 
   constructor(private readonly options: ExecutorOptions) {
     const { application, address, host, cores, driver, store, peers } = options;
+    const tags = { application: application.applicationId, executor: address.executorId };
+    this.log = new Logger(application.settings['spark.log.level'], tags);
     this.layout = memoryLayout(application.settings, cores);
     this.scratchFolder = makeScratchFolder(application.settings);
     const overflowFolder = join(this.scratchFolder, 'overflow');
@@ -119,6 +123,9 @@ export class Executor {
 
   private relay(slot: Slot, message: FromSlot): void {
     if (message.type === 'taskEnded') this.pool.deal();
+    // The driver no longer listens to what slots say as they close their values.
+    if (this.stopping && message.type === 'output') return this.log.output(message.stream, message.text);
+    if (this.stopping && message.type === 'warning') return this.log.warn(message.message);
     if (message.type !== 'question') return this.options.driver.send(message);
     const { questionId } = message;
     this.askDriver(message.topic, message.question).then(

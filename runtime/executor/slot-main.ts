@@ -73,7 +73,8 @@ async function forget(key: string): Promise<void> {
 // Node's own streams wait for the event loop, which a busy task never reaches.
 for (const stream of ['stdout', 'stderr'] as const) {
   process[stream].write = (chunk: string | Uint8Array, ...rest: unknown[]) => {
-    send({ type: 'output', stream, text: Buffer.from(chunk).toString(), taskId: current?.task.taskId });
+    const ids = { stageId: current?.stage.stageId, taskId: current?.task.taskId };
+    send({ type: 'output', stream, text: Buffer.from(chunk).toString(), ...ids });
     for (const callback of rest) if (typeof callback === 'function') process.nextTick(callback);
     return true;
   };

@@ -26,6 +26,7 @@ export class Slot {
   private readonly exited: Promise<void>;
   private crash?: unknown;
   private terminator?: NodeJS.Timeout;
+  private hasEndedATask = false;
   private isEnding = false;
   private isStopping = false;
 
@@ -53,8 +54,10 @@ export class Slot {
     this.exited = new Promise((resolve) => {
       this.worker.on('exit', (code) => {
         clearTimeout(this.terminator);
-        const [running, ...unstarted] = this.hand.splice(0);
-        onExit(unstarted);
+        // A thread that cannot even start must fail a task, or it would be replaced for ever.
+        const unclaimed = this.hasEndedATask ? this.takeBack() : [];
+        const [running, ...waiting] = this.hand.splice(0);
+        onExit([...waiting, ...unclaimed]);
         const lastWords = this.reportOfExit(running, code);
         if (lastWords) onMessage(lastWords);
         resolve();
@@ -131,6 +134,7 @@ export class Slot {
   }
 
   private taskEnded(): void {
+    this.hasEndedATask = true;
     this.hand.shift();
     if (!this.isIdle) return;
     clearTimeout(this.terminator);

@@ -82,9 +82,10 @@ export class Logger {
     this.write('error', message, fields);
   }
 
-  /** What the user's own code printed, as a JSON record. It is written whatever the level. */
-  output(stream: Stream, text: string, fields: Fields): void {
-    writeJson('info', text, { ...this.tags, ...fields, stream }, stream);
+  /** What the user's own code printed, whatever the level: as it is, or as a tagged record where logs are collected. */
+  output(stream: Stream, text: string, fields: Fields = {}): void {
+    if (this.isCollected) writeJson('info', text.replace(/\n$/, ''), { ...this.tags, ...fields, stream }, stream);
+    else process[stream].write(text);
   }
 
   private write(level: LineLevel, message: string, fields?: Fields): void {

@@ -82,7 +82,14 @@ export type EventBody =
     }
   | ({ type: 'blockUpdated' } & BlockUpdate)
   | { type: 'unpersisted'; rddId: number }
-  | { type: 'taskOutput'; executorId: string; taskId?: number; stream: 'stdout' | 'stderr'; text: string };
+  | {
+      type: 'taskOutput';
+      executorId: string;
+      stageId?: number;
+      taskId?: number;
+      stream: 'stdout' | 'stderr';
+      text: string;
+    };
 
 /** `time` is in milliseconds since the epoch. */
 export type SparkEvent = EventBody & { time: number };

@@ -9,7 +9,6 @@ import { Narration } from './narration.js';
 import { ProgressBars } from './progress-bars.js';
 import { startUiServer, type UiServer } from './server.js';
 import { StatusStore } from './status/store.js';
-import { showTaskOutput } from './task-output.js';
 
 /** All that watches a driver's events. */
 export interface Monitor {
@@ -43,9 +42,12 @@ export async function startMonitor(application: Application, events: EventBus, l
   const bars = settings['spark.ui.showConsoleProgress'] && process.stderr.isTTY ? new ProgressBars(store) : undefined;
   const eventLog = settings['spark.eventLog.enabled'] ? await openEventLog(application, log) : undefined;
   const server = settings['spark.ui.enabled'] ? await serveUi(store, settings['spark.ui.port'], log) : undefined;
-  const storeIsRead = Boolean(server ?? bars) || log.isCollected;
+  const storeIsRead = Boolean(server ?? bars);
   events.subscribe((event) => {
-    if (event.type === 'taskOutput') return showTaskOutput(event, store, log);
+    if (event.type === 'taskOutput') {
+      const { stream, text, executorId, stageId, taskId } = event;
+      return log.output(stream, text, { executor: executorId, stage: stageId, task: taskId });
+    }
     if (storeIsRead) store.apply(event);
     eventLog?.add(event);
     narration.apply(event);

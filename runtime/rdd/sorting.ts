@@ -72,5 +72,6 @@ export function checkKeyFunction(operator: string, keyOf: (record: never) => unk
   checkSynchronous(operator, keyOf);
   // The second parameter of parseInt is optional.
   if (keyOf.length < 2 || keyOf === (parseInt as unknown)) return;
-  throw invalidArgument(`${operator} takes a function from a record to its key, not a comparator of two records.`);
+  const problem = `${operator} takes a function from a record to its key, not a comparator of two records.`;
+  throw invalidArgument(`${problem} If this one gives a key, write (record) => f(record).`);
 }

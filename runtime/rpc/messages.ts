@@ -67,7 +67,7 @@ export type ExecutorMessage =
   /** Answered by whoever on the driver answers the topic. */
   | { type: 'question'; questionId: number; topic: string; question: unknown }
   /** What a task wrote with `console.log` and the like. */
-  | { type: 'output'; stream: 'stdout' | 'stderr'; text: string; taskId?: number }
+  | { type: 'output'; stream: 'stdout' | 'stderr'; text: string; taskId?: number; stageId?: number }
   /** For the driver's log, which shows one warning for each key. */
   | { type: 'warning'; key: string; message: string }
   /** It got SIGTERM: it wants no new task, and its end is nobody's fault. */

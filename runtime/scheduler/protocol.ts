@@ -53,6 +53,7 @@ export type Command =
   | { type: 'dropBlocks'; nodeId: number }
   /** An indeterminate shuffle that was read is about to be written anew. */
   | { type: 'rolledBack'; shuffleId: number }
-  | { type: 'publish'; event: EventBody };
+  /** `ago` is in milliseconds, for what the scheduler has learnt late. */
+  | { type: 'publish'; event: EventBody; ago?: number };
 
 export type Emit = (command: Command) => void;

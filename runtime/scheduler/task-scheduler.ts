@@ -9,7 +9,7 @@ import { queueLimit } from './queue-ahead.js';
 import { TaskSetManager } from './task-set-manager.js';
 import type { Attempt, TaskSet, TaskState } from './task-set.js';
 
-/** The driver's picture of one executor, which starts its queued tasks in their order. */
+/** The driver's picture of one executor, which starts its queued tasks nearly in their order. */
 export interface ExecutorSlots {
   readonly executorId: string;
   readonly cores: number;
@@ -85,7 +85,8 @@ export class TaskScheduler {
     const executor = this.executors.get(executorId);
     if (!executor) return;
     const advice = 'If it ran out of memory, raise spark.executor.memory or use more partitions.';
-    const message = `Executor ${executorId} was lost: ${reason}. ${advice}`;
+    const doubt = executor.queued.size > 0 ? ' It had other tasks too, which may be the cause.' : '';
+    const message = `Executor ${executorId} was lost: ${reason}.${doubt} ${advice}`;
     const error = { name: 'BrazierError', code: 'EXECUTOR_LOST', message };
     const blameless: TaskOutcome = { kind: 'killed' };
     const outcome: TaskOutcome = executor.leaving ? blameless : { kind: 'error', error };
@@ -100,8 +101,8 @@ export class TaskScheduler {
     if (!attempt) return;
     const { info, manager, state } = attempt;
     this.attempts.delete(taskId);
-    // Slots race for the queue, so a task can end before the driver has thought it started.
-    if (attempt.startedAt === undefined && outcome.kind !== 'killed') this.announce(attempt, now);
+    // Slots take several short tasks at a time, so one can end before the driver has thought it started.
+    if (attempt.startedAt === undefined && outcome.kind !== 'killed') this.announce(attempt, now, metrics.runTime);
     if (attempt.startedAt !== undefined) {
       const error = outcome.kind === 'error' ? outcome.error : undefined;
       this.emit({
@@ -189,9 +190,9 @@ export class TaskScheduler {
     this.announce(attempt, now);
   }
 
-  private announce(attempt: Attempt, now: number): void {
-    attempt.startedAt = now;
-    this.emit({ type: 'publish', event: { type: 'taskStarted', task: attempt.info } });
+  private announce(attempt: Attempt, now: number, ago = 0): void {
+    attempt.startedAt = now - ago;
+    this.emit({ type: 'publish', event: { type: 'taskStarted', task: attempt.info }, ago });
   }
 
   private kill({ info: { executorId, taskId } }: Attempt): void {

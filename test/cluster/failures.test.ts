@@ -23,16 +23,6 @@ test('kubeflow#2667, #2237, #1761: causes show in the status, and retries are co
       { ...failed('DriverFailed', /no such customer[^]*main\.ts:3/), attempts: 3 },
     ],
     [
-      'bad-image',
-      '1',
-      {
-        image: 'localhost/missing:1',
-        startDeadlineSeconds: 15,
-        driver: inTemplate({ containers: [{ imagePullPolicy: 'Never' }] }),
-      },
-      failed('StartDeadlineExceeded', /localhost\/missing:1 cannot be pulled/),
-    ],
-    [
       'no-account',
       '1',
       { serviceAccountName: 'missing', startDeadlineSeconds: 3 },
@@ -64,7 +54,14 @@ test('kubeflow#2667, #2237, #1761: causes show in the status, and retries are co
       failed('DeadlineExceeded', /activeDeadlineSeconds/),
     ],
   ];
-  await apply(...cases.map(([name, body, spec]) => application(name, body, spec)));
+  const badImage = { image: 'localhost/missing:1', driver: inTemplate({ containers: [{ imagePullPolicy: 'Never' }] }) };
+  await apply(
+    application('bad-image', '1', badImage),
+    ...cases.map(([name, body, spec]) => application(name, body, spec)),
+  );
+  await reach('bad-image', { reason: 'BadImage' });
+  await cluster.patch('bad-image', { startDeadlineSeconds: 1 });
+  await reach('bad-image', failed('StartDeadlineExceeded', /localhost\/missing:1 cannot be pulled/));
   for (const [name, , , expected] of cases) await reach(name, expected);
   expect(await kubectl('describe', 'bapp', 'hungry')).toMatch(/Warning +OOMKilled/);
 
@@ -92,14 +89,21 @@ test('kuberay#1286, #1557: deletion finishes with Redis down, and a namesake see
   const body = `
     const computed = sc.longAccumulator();
     await sc.range(0, 4).map((n) => (computed.add(1), n)).checkpoint({ name: 'numbers' }).count();
-    console.log('computed', computed.value);
+    console.log(sc.applicationId, 'computed', computed.value);
     ${WAIT}`;
   await apply(application('namesake', body));
   await cluster.logShows('namesake-driver', 'computed 4');
   const { applicationId } = await cluster.statusOf('namesake');
-  await cluster.redisCli('client', 'pause', '8000');
-  await kubectl('delete', 'bapp', 'namesake', '--cascade=foreground', '--timeout=60s');
+  await cluster.redisCli('client', 'pause', '600000', 'write');
+  try {
+    await kubectl('delete', 'bapp', 'namesake', '--cascade=foreground', '--timeout=60s');
+    expect(await cluster.redisCli('keys', `*${applicationId}*`)).not.toEqual([]);
+  } finally {
+    await cluster.redisCli('client', 'unpause');
+  }
   await apply(application('namesake', body));
-  await cluster.logShows('namesake-driver', 'computed 4');
+  const namesake = await reach('namesake', { phase: 'Running' });
+  expect(namesake.applicationId).not.toBe(applicationId);
+  await cluster.logShows('namesake-driver', `${namesake.applicationId} computed 4`);
   await until(async () => expect(await cluster.redisCli('keys', `*${applicationId}*`)).toEqual([]));
 });

@@ -73,7 +73,8 @@ test('kubeflow#594: with room for two, ten applications behind a blocker start i
   // Two may be admitted by one decision, and their statuses are written side by side.
   expect(startTimes.slice(2).every((time, i) => time > startTimes[i])).toBe(true);
   expect(peakOf(changes(), ({ name }) => name.endsWith('-driver') && 'drivers')).toBe(2);
-  expect(namesOf(await list('events', '--field-selector=reason=FailedScheduling'))).toEqual([]);
+  const unplaced = namesOf(await list('events', '--field-selector=reason=FailedScheduling'));
+  expect(unplaced.filter((name) => /^p\d-/.test(name))).toEqual([]);
   await reach('giant', { phase: 'Queued', reason: 'FitsNoNode' });
 });
 

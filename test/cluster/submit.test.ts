@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -30,8 +31,9 @@ test('submit runs several files that call lodash in a task, and the name then se
   expect(printed.filter((line) => line.endsWith('!'))).toEqual(LODASH_PROGRAM_PRINTS);
   expect(await linesOf(brazier('logs', 'slugs').ended)).toEqual(printed);
 
-  const refused = await submit(...program, '--conf', 'spark.executor.instances=many').ended;
-  expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('spec.executor.instances')]);
+  const refused = await submit(...program, '-f', join(folderOf({ 'typo.yaml': 'spec: { executer: {} }' }), 'typo.yaml'))
+    .ended;
+  expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('spec.executer')]);
   expect(await linesOf(brazier('status').ended)).toContainEqual(expect.stringMatching(/^slugs +Succeeded/));
 
   const failed = await submit(...program, '--', 'fail').ended;
@@ -60,6 +62,9 @@ test('a second submit attaches to the running application, whose UI is forwarded
   await expect.poll(() => retry.output.stdout, PATIENCE).toContain('started as first');
   expect(await configMaps()).toHaveLength(1);
 
+  const following = brazier('logs', '-f', '-n', 'default', 'nightly');
+  await expect.poll(() => following.output.stdout, PATIENCE).toContain('started as first');
+
   const ui = brazier('ui', 'nightly');
   await expect.poll(() => ui.output.stdout, PATIENCE).toContain('http://');
   const url = `${/http:\S+/.exec(ui.output.stdout)[0]}/api/v1/applications`;
@@ -72,6 +77,7 @@ test('a second submit attaches to the running application, whose UI is forwarded
   expect(await retry.ended).toMatchObject({ stderr: expect.stringContaining('deleted before it finished') });
   expect((await retry.ended).code).toBeGreaterThan(0);
   expect((await ui.ended).code).toBe(0);
+  await following.ended;
 });
 
 test("submit prints every attempt's log once, and exits with the last driver's code", async () => {

@@ -12,7 +12,7 @@ const { tree } = scratch();
 function marks() {
   const folder = tree({ '.keep': '' });
   const has = (name) => existsSync(`${folder}/${name}`);
-  const leave = (name, text = '') => writeFileSync(`${folder}/${name}`, text, { flag: 'wx' });
+  const leave = (name) => writeFileSync(`${folder}/${name}`, '', { flag: 'wx' });
   return { has, leave, appears: (name) => expect.poll(() => has(name), PATIENCE).toBe(true) };
 }
 
@@ -75,6 +75,24 @@ test('failure listeners run before completion listeners', async () => {
   });
   await expect(job).rejects.toThrow(/boom/);
   expect(has('closed, true')).toBe(true);
+});
+
+test('a task is not charged with what the one before it left behind', async () => {
+  const sc = await contextForTest({ 'spark.log.level': 'off' }, 'local[1,1]');
+  const { has, leave, appears } = marks();
+  // The thread stays busy until it has been dealt the next task, and then dies.
+  const dieOnceDealt = () => {
+    leave('busy');
+    while (!has('dealt'));
+    throw new Error('left behind');
+  };
+  await sc.range(0, 1).foreach(() => void setInterval(() => has('go') && dieOnceDealt(), 5));
+  leave('go');
+  await appears('busy');
+  sc.driver.events.subscribe(
+    ({ type }) => type === 'taskStarted' && setImmediate(() => has('dealt') || leave('dealt')),
+  );
+  expect(await sc.range(0, 1).count()).toBe(1);
 });
 
 test('work that fails after its task has ended is reported', async () => {

@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 // How a program ends when something is wrong: soon, with a code that is not 0, and with the cause.
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { dial } from '../../dist/runtime/rpc/dial.js';
@@ -60,9 +61,9 @@ test('a driver that spins past the heartbeat timeout loses no executor, and exit
   const body = `
     const count = () => sc.range(0, 4, 1, 4).repartition(2).count();
     await count();
-    for (const end = Date.now() + 3000; Date.now() < end; );
+    for (const end = Date.now() + 5000; Date.now() < end; );
     console.log(await count());`;
-  const timeouts = ['--conf', 'spark.executor.heartbeatInterval=100ms', '--conf', 'spark.network.timeout=1500ms'];
+  const timeouts = ['--conf', 'spark.executor.heartbeatInterval=100ms', '--conf', 'spark.network.timeout=4s'];
   expect(await run(body, ...args, ...timeouts)).toEqual({
     code: 0,
     stdout: '4\n',
@@ -114,7 +115,8 @@ function isRunning(pid) {
 }
 
 function listeningPorts(pid) {
-  const open = readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`));
+  // Unlike Node's readlink, ls passes over a descriptor that has closed meanwhile.
+  const open = spawnSync('ls', ['-l', `/proc/${pid}/fd`], { encoding: 'utf8' }).stdout;
   const sockets = readFileSync('/proc/net/tcp', 'utf8')
     .split('\n')
     .map((line) => line.trim().split(/\s+/));

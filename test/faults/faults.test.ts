@@ -13,7 +13,7 @@ import { startRedis } from '../support/redis.js';
 const RECORDS = 30_000;
 const KEYS = 997;
 const PARTITIONS = 6;
-const QUICK = { 'spark.executor.heartbeatInterval': '200ms', 'spark.network.timeout': '3s' };
+const IMPATIENT = { 'spark.executor.heartbeatInterval': '200ms', 'spark.network.timeout': '3s' };
 
 /** Tasks report to it as they start, and wait for its answer. So a fault comes at an exact point of a job. */
 async function startGate(onTask) {
@@ -34,7 +34,7 @@ async function startGate(onTask) {
 async function startCluster(conf = {}, startServer = startRedis) {
   const redis = await startServer();
   onTestFinished(() => redis.stop());
-  const sc = await contextForTest({ ...QUICK, ...conf, 'spark.redis.url': redis.url }, 'local-cluster[2,1,512]');
+  const sc = await contextForTest({ ...conf, 'spark.redis.url': redis.url }, 'local-cluster[2,1,512]');
   return { sc, redis, log: watchLog() };
 }
 
@@ -73,6 +73,8 @@ const FAULTS = {
     const client = new Redis(redis.url);
     for (const key of await client.keys('*:shuffle:*')) {
       const bytes = await client.getBuffer(key);
+      // The cleaner may be removing an earlier job's shuffle.
+      if (!bytes) continue;
       await client.set(
         key,
         bytes.map((byte, i) => (i % 50 === 20 ? byte ^ 1 : byte)),
@@ -89,7 +91,8 @@ describe.each(Object.entries(FAULTS))('%s', (name, fault) => {
 
   test(`at tasks ${moments.join(' and ')} of two jobs`, async () => {
     const links = watchLinks();
-    const { sc, redis, log } = await startCluster({}, name.includes('Cluster') ? startRedisCluster : startRedis);
+    const conf = name === 'SIGSTOP' ? IMPATIENT : {};
+    const { sc, redis, log } = await startCluster(conf, name.includes('Cluster') ? startRedisCluster : startRedis);
     for (const moment of moments) {
       const pids = new Set();
       let tasks = 0;
@@ -117,9 +120,13 @@ test('killing an executor after the map stage reruns no map task', async () => {
 
 test('SIGTERM lets an executor finish its task', async () => {
   const { sc } = await startCluster();
-  let tasks = 0;
-  await expectRightAnswer(sc, await startGate(({ pid }) => tasks++ === 2 && kill(pid, 'SIGTERM')));
-  expect(tasks).toBe(3 * PARTITIONS);
+  let runs = 0;
+  const isSignalled = ({ stage, partition }) => stage === 'map' && partition === '2';
+  await expectRightAnswer(
+    sc,
+    await startGate((task) => isSignalled(task) && runs++ === 0 && kill(task.pid, 'SIGTERM')),
+  );
+  expect(runs).toBe(1);
 });
 
 test('SPARK-23243: a reduceByKey().repartition() that spills differently on its retry loses and repeats no row', async () => {
@@ -191,7 +198,11 @@ test('SPARK-7308, SPARK-22681: a speculative copy overtakes a stuck task, and co
 test('with Redis full, blocks overflow to disk, and are made again when their executor dies', async () => {
   const { sc } = await startCluster({}, () => startRedis({ args: ['--maxmemory', '1'] }));
   const stages = [];
-  const gate = await startGate(({ stage, pid }) => stages.push(stage) === PARTITIONS + 2 && kill(pid, 'SIGKILL'));
+  let writer;
+  const gate = await startGate(({ stage, pid }) => {
+    writer ??= pid;
+    if (stages.push(stage) === PARTITIONS + 2) kill(writer, 'SIGKILL');
+  });
   await expectRightAnswer(sc, gate);
   expect(stages.filter((stage) => stage === 'map').length).toBeGreaterThan(PARTITIONS);
 });

@@ -60,7 +60,9 @@ describe.each(Object.entries(places))('on %s', (_name, place) => {
     expect(await saved()).toEqual(['a4', 'b2']);
     await save([{ day: 'c', n: 5 }], 'overwrite');
     expect(await saved()).toEqual(['c5']);
-    await expect(sc.jsonFile(out).saveAsJsonFile(out, { mode: 'overwrite' })).rejects.toThrow(/reads|input/);
+    for (const mode of ['overwrite', 'overwritePartitions']) {
+      await expect(sc.jsonFile(out).saveAsJsonFile(out, { mode, partitionBy: 'day' })).rejects.toThrow(/reads|input/);
+    }
   });
 
   test('a job that fails leaves the earlier output whole, and nothing else', async () => {

@@ -4,7 +4,7 @@ import { serveHistory } from '../monitor/history.js';
 import { brazier, folderOf } from '../support/command.js';
 import { startFaultyProxy } from '../support/faulty-proxy.js';
 import { startS3 } from '../support/s3.js';
-import { contextForTest } from './support.js';
+import { contextForTest, watchLog } from './support.js';
 
 const s3 = await startS3();
 afterAll(() => s3.stop());
@@ -15,7 +15,12 @@ const isDownload = ({ method, headers }) => method === 'GET' && headers.range !=
 
 async function contextBehind(faultOf, conf = {}) {
   const endpoint = await startFaultyProxy(s3.endpoint, faultOf);
-  return contextForTest({ 'spark.s3.endpoint': endpoint, 'spark.task.maxFailures': 1, ...conf });
+  return contextForTest({
+    'spark.s3.endpoint': endpoint,
+    'spark.s3.pathStyleAccess': true,
+    'spark.task.maxFailures': 1,
+    ...conf,
+  });
 }
 
 test('a folder of more keys than a page holds is read whole by s3a://, and replaced whole', async () => {
@@ -95,4 +100,19 @@ test('a driver that crashes leaves its checkpoint and its event log', async () =
   const [finished, crashed] = await ask('');
   expect([finished, crashed].map(({ attempts }) => attempts[0].completed)).toEqual([true, false]);
   expect((await ask(`/${crashed.id}/jobs`))[0]).toMatchObject({ status: 'SUCCEEDED' });
+});
+
+test('a running application uploads its event log, which outlasts a failed upload', async () => {
+  let isDown = false;
+  const conf = { 'spark.eventLog.enabled': true, 'spark.eventLog.dir': `${s3.url}/live`, 'spark.s3.maxAttempts': 1 };
+  const sc = await contextBehind(() => (isDown ? 'busy' : undefined), conf);
+  const log = watchLog();
+  isDown = true;
+  await sc.range(0, 1).count();
+  await expect.poll(log, { timeout: 30_000 }).toMatch(/event log .* could not be saved/);
+  isDown = false;
+  await sc.range(0, 1).count();
+  const saved = () => s3.client.getObject({ Bucket: s3.bucket, Key: `live/${sc.applicationId}_1/events-000001.jsonl` });
+  const jobsEnded = async () => (await (await saved()).Body.transformToString()).match(/jobEnded/g)?.length;
+  await expect.poll(jobsEnded, { timeout: 30_000, interval: 250 }).toBe(2);
 });

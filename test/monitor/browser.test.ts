@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { launchBrowser } from '../../scripts/browser.mjs';
 import { scratch, startContext } from '../files/support.js';
-import { runQuickStart, runTroubled, TEXT } from './application.js';
+import { runQuickStart, runShuffle, runTroubled, TEXT } from './application.js';
 
 const PATIENCE = { timeout: 30_000 };
 const sc = await startContext({
@@ -55,6 +55,21 @@ test("a failure shows its error, a skew names its key, and the user's text stays
   await page.goto(sc.uiWebUrl);
   await follow('skewed');
   expect(await text()).toMatch(/skew[^]*whale/i);
+});
+
+test("a stage's page has its quantiles, timeline and accumulators, and its tasks sort by keyboard", async () => {
+  await runShuffle(sc);
+  await page.goto(`${sc.uiWebUrl}/stages/7`);
+  expect(await text()).toMatch(/Median/i);
+  expect(await page.locator('.lane .bar').count()).toBe(4);
+  expect(await page.locator('[data-name="accumulators"] tbody').innerText()).toMatch(/seen\s+100/);
+  const tasks = page.locator('[data-name="tasks"]');
+  const firstCells = () => tasks.locator('tbody td:first-child').allInnerTexts();
+  const ascending = (await firstCells()).sort((a, b) => a - b);
+  await tasks.locator('th a').first().press('Enter');
+  await expect.poll(firstCells, PATIENCE).toEqual(ascending.toReversed());
+  await tasks.locator('th a').first().press('Enter');
+  await expect.poll(firstCells, PATIENCE).toEqual(ascending);
 });
 
 // Set SCREENSHOTS to a folder to look at them.

@@ -18,7 +18,7 @@ const driver = (more) => ({
   finalizers: [],
   ...more,
 });
-const executor = (executorId, more) => ({ role: 'executor', attempt: 1, executorId, running: true, ...more });
+const executor = (executorId, more) => driver({ role: 'executor', executorId, ...more });
 const crashed = { running: false, outcome: { succeeded: false, reason: 'ExecutorFailed', message: 'crash' } };
 
 /** An application that has been admitted. `step` decides, and stores the status as the API server would. */

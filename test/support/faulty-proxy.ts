@@ -19,7 +19,7 @@ export async function startFaultyProxy(endpoint, faultOf) {
       if (fault < body.length) outgoing.write(body.subarray(0, fault), () => outgoing.socket.end());
       else outgoing.end(body);
     });
-    incoming.pipe(forwarded);
+    incoming.pipe(forwarded.on('error', () => outgoing.destroy()));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());

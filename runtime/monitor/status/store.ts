@@ -69,10 +69,6 @@ export class StatusStore {
     return this.attempts.get(stageId)?.find((stage) => stage.attempt === attempt);
   }
 
-  stageOfRunningTask(taskId: number): StageRecord | undefined {
-    return this.runningTasks.get(taskId)?.stage;
-  }
-
   findingsOf(stages: StageRecord[]): Finding[] {
     const ids = new Set(stages.map(({ id }) => id));
     return [
