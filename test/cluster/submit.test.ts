@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
