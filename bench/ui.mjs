@@ -1,5 +1,7 @@
 // What the Web UI costs. Usage: npm run bench -- ui
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { SparkContext } from 'brazier';
 import { median } from './median.mjs';
 
@@ -37,10 +39,20 @@ function compareOverhead() {
   console.table({ 'with the UI': medians(runs.true), without: medians(runs.false) });
 }
 
+/** A new browser starts its processes and loads its fonts with its first page, whichever that is. */
+async function warmUp(page) {
+  const server = createServer((_request, response) => response.end('<!doctype html><h1>A page</h1>'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  await page.goto(`http://127.0.0.1:${server.address().port}`);
+  await page.screenshot();
+  server.close().closeAllConnections();
+}
+
 async function loadPages(url) {
   const { launchBrowser } = await import('../scripts/browser.mjs');
   const browser = await launchBrowser();
   const page = await browser.newPage();
+  await warmUp(page);
   for (const path of PAGES) {
     const began = performance.now();
     const response = await page.goto(`${url}/${path}`);
