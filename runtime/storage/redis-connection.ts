@@ -3,6 +3,7 @@ import { Cluster, type Redis } from 'ioredis';
 import { BrazierError, messageOf } from '../errors.js';
 import { parseRedisUrl, type RedisAddress } from './redis-address.js';
 import { dialCluster, dialRedis, type DialOptions, type RedisClient } from './redis-dial.js';
+import { RedisSession } from './redis-session.js';
 
 const RETRY_DELAY_MS = 200;
 
@@ -16,7 +17,7 @@ const PASSING_REPLY =
  */
 export class RedisConnection {
   private readonly address: RedisAddress;
-  private client?: Promise<RedisClient>;
+  private session?: RedisSession;
   private clusterNodes?: { host?: string; port?: number }[];
   private closed = false;
 
@@ -41,13 +42,13 @@ export class RedisConnection {
     let deadline: number | undefined;
     for (;;) {
       if (this.closed) throw new BrazierError('REDIS_UNREACHABLE', `The connection to ${this.name} was closed.`);
-      const client = (this.client ??= this.dial());
+      if (!this.session || this.session.hasEnded) this.session = new RedisSession(this.dial());
+      const { session } = this;
       try {
-        return await commands(await client);
+        return await session.run(commands);
       } catch (error) {
         const refused = isReply(error) && !PASSING_REPLY.test(error.message);
-        if (!refused) this.drop(client);
-        else await client.catch(() => this.drop(client));
+        if (!refused) session.end();
         deadline ??= performance.now() + patience;
         if (refused || performance.now() >= deadline) throw this.explain(error, refused);
       }
@@ -67,7 +68,7 @@ export class RedisConnection {
 
   close(): void {
     this.closed = true;
-    if (this.client) this.drop(this.client);
+    this.session?.end();
   }
 
   private onEvery<T>(role: 'master' | 'all', commands: (server: Redis) => Promise<T>, patience: number): Promise<T[]> {
@@ -87,18 +88,7 @@ export class RedisConnection {
     if (client instanceof Cluster) {
       this.clusterNodes = client.nodes().map(({ options: { host, port } }) => ({ host, port }));
     }
-    const dialled = this.client;
-    client.once('end', () => dialled && this.drop(dialled));
     return client;
-  }
-
-  private drop(client: Promise<RedisClient>): void {
-    if (this.client !== client) return;
-    this.client = undefined;
-    client.then(
-      (connected) => connected.disconnect(),
-      () => {},
-    );
   }
 
   private explain(error: unknown, refused: boolean): BrazierError {

@@ -127,6 +127,20 @@ test('a write waits for a server that restarts', async () => {
   expect(await store.list(key(''))).toEqual([key('after')]);
 });
 
+test('no write is left waiting when shards restart under many clients', async () => {
+  const redis = await startRedisCluster();
+  onTestFinished(redis.stop);
+  const stores = Array.from({ length: 8 }, () => storeAt(redis.url));
+  await Promise.all(stores.map((store) => store.check(quiet)));
+  const restarts = [0, 1].map((shard) => redis.restartShard(shard));
+  const writeMany = async (store, writer) => {
+    for (let i = 0; i < 20; i++) await store.put(key(`${writer}:${i}`), Buffer.from('x'));
+  };
+  const writers = stores.flatMap((store) => Array.from({ length: 10 }, (_, writer) => writeMany(store, writer)));
+  await Promise.all([...restarts, ...writers]);
+  expect(await stores[0].has(key('9:19'))).toBe(true);
+});
+
 test.each(['localhost:6379', 'redis://', 'redis://u:hunter2#x@host', 'redis://u:hunter2%@host', 'redis://host/one'])(
   'the URL %s is refused without being quoted',
   (url) => expect(() => parseRedisUrl(url)).toThrow(/^The Redis URL \(spark.redis.url\) is not valid(?!.*hunter2)/),

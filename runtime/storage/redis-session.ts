@@ -1,0 +1,39 @@
+import type { RedisClient } from './redis-dial.js';
+
+/**
+ * One client, from its dialling to its end. Whatever still waits for it then is failed here, since ioredis never
+ * settles a command that a Cluster redirects while its client disconnects.
+ */
+export class RedisSession {
+  /** Whether dialling failed, or the client was closed by either side. */
+  hasEnded = false;
+  private readonly waiting = new Set<(error: Error) => void>();
+
+  constructor(private readonly client: Promise<RedisClient>) {
+    client.then(
+      // The client first rejects its own commands, with better causes than ours.
+      (connected) => connected.once('end', () => setImmediate(() => this.end())),
+      () => (this.hasEnded = true),
+    );
+  }
+
+  run<T>(commands: (client: RedisClient) => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      this.waiting.add(reject);
+      void this.client
+        .then(commands)
+        .then(resolve, reject)
+        .finally(() => this.waiting.delete(reject));
+    });
+  }
+
+  end(): void {
+    if (this.hasEnded) return;
+    this.hasEnded = true;
+    for (const reject of this.waiting) reject(new Error('Connection is closed.'));
+    this.client.then(
+      (connected) => connected.disconnect(),
+      () => {},
+    );
+  }
+}
