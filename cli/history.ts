@@ -1,7 +1,7 @@
 import { BrazierError } from '../runtime/errors.js';
 import { openLogFolder } from '../runtime/monitor/event-log/folder.js';
 import { History } from '../runtime/monitor/event-log/history.js';
-import { plural } from '../runtime/monitor/format.js';
+import { plural } from '../runtime/format.js';
 import { startUiServer } from '../runtime/monitor/server.js';
 import { historyListener } from '../runtime/monitor/web-app.js';
 import { ENV } from '../runtime/settings/environment.js';

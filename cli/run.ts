@@ -1,9 +1,11 @@
 import { realpathSync, statSync } from 'node:fs';
+import { extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { BrazierError } from '../runtime/errors.js';
 import { exitWithFailure } from './failure.js';
 import { applyLaunchOptions, splitArguments, type LaunchOptions } from './launch-options.js';
 import { installLoader } from './program/loader.js';
+import { checkProgramName } from './program/name.js';
 
 export async function run(file: string, words: string[], given: LaunchOptions): Promise<void> {
   const { options, args } = splitArguments(words, given);
@@ -22,7 +24,12 @@ async function mainFileOf(file: string): Promise<string> {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
     throw new BrazierError('NO_PROGRAM', `There is no file ${file} to run.`);
   }
-  if (!file.endsWith('.tgz')) return realpathSync(file);
-  const { unpackProgram } = await import('./program/archive.js');
-  return unpackProgram(file);
+  if (file.endsWith('.tgz')) {
+    const { unpackProgram } = await import('./program/archive.js');
+    return unpackProgram(file);
+  }
+  const main = realpathSync(file);
+  // Node runs a script whose name has no ending.
+  if (extname(main) !== '') checkProgramName(main);
+  return main;
 }

@@ -3,6 +3,7 @@ import { basename, join, relative, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { BrazierError } from '../../runtime/errors.js';
 import { archiveOf } from './archive.js';
+import { checkProgramName } from './name.js';
 import { foldersAbove, packageFolderOf, traceImports } from './trace.js';
 
 /** Kubernetes' limit on the data of a ConfigMap. */
@@ -18,12 +19,7 @@ spec.mainApplicationFile). docs/kubernetes.md shows how. \`brazier submit -f MAN
 /** The archive of a program, with the packages that it imports and the data files of `included`. */
 export async function packProgram(file: string, included: string[] = []): Promise<Buffer> {
   const [main, ...data] = [file, ...included].map(realFile);
-  if (!/\.m?[jt]s$|\.cjs$/.test(main)) {
-    throw new BrazierError(
-      'INVALID_PROGRAM',
-      `${file} is no program: its name must end in .ts, .mts, .js, .mjs or .cjs.`,
-    );
-  }
+  checkProgramName(main);
   const { modules, links } = await traceImports(main);
   const packages = [...new Set(modules.flatMap((module) => packageFolderOf(module) ?? []))];
   const packageFiles = packages.flatMap((cwd) => globSync('**', { cwd, absolute: true, ignore: NEVER_RUN }));

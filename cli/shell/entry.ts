@@ -45,7 +45,9 @@ function toJavaScript(typed: string, sourcefile: string): string | undefined {
 }
 
 function withoutExport(statement: TopLevel): TopLevel {
-  return (statement.type === 'ExportNamedDeclaration' && statement.declaration) || statement;
+  if (statement.type === 'ExportNamedDeclaration' && statement.declaration) return statement.declaration;
+  if (!statement.type.startsWith('Export')) return statement;
+  throw new SyntaxError('The shell has nothing to export to. Declare the value with const, function or class.');
 }
 
 function rewrite(statement: TopLevel, code: string, isLast: boolean): string {

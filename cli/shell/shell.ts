@@ -12,7 +12,9 @@ import { Terminal } from './terminal.js';
 const PROMPT = 'brazier> ';
 const CONTINUATION_PROMPT = '     ... ';
 /** A link of a chain, or a clause that can begin no statement. */
-const CONTINUATION = /^\s*(\??\.(?!exit\s*$)[a-zA-Z]|(else|catch|finally)\b)/;
+const CONTINUATION = /^\s*(\??\.(?!(exit|help)\s*$)[a-zA-Z]|(else|catch|finally)\b)/;
+const HELP = `Type TypeScript, with await for an action: await sc.range(0, 10).count()
+Tab completes a name. Ctrl-C cancels the running jobs, or clears the line. Ctrl-D or .exit leaves.`;
 
 export async function shell(options: LaunchOptions): Promise<never> {
   applyLaunchOptions(options, process.env);
@@ -43,6 +45,10 @@ class Shell {
     for (;;) {
       const line = await this.terminal.readLine(this.lines.length ? CONTINUATION_PROMPT : PROMPT);
       if (line === undefined || line.trim() === '.exit') break;
+      if (line.trim() === '.help' && this.lines.length === 0) {
+        console.log(HELP);
+        continue;
+      }
       this.lines.push(line);
       if (CONTINUATION.test(this.terminal.peekAtCode() ?? '')) continue;
       if (!(await this.runIfWhole()) && !this.terminal.isInteractive) return false;

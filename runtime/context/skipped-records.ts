@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { plural } from '../format.js';
 import { MAX_SAMPLES, SKIPPED_TOPIC, type SkipReport, type SkipTotals } from '../io/input/bad-records.js';
 import type { Driver } from './driver.js';
 
@@ -42,7 +43,7 @@ export class SkippedRecords {
       const { description, total, logged, samples } = source;
       if (total === logged) continue;
       source.logged = total;
-      const heading = `${description} skipped ${total} bad record${total === 1 ? '' : 's'}`;
+      const heading = `${description} skipped ${plural(total, 'bad record')}`;
       this.driver.log.warn([`${heading}${total > samples.size ? ', such as' : ''}:`, ...samples].join('\n  '));
     }
   }

@@ -104,7 +104,7 @@ export class Executor {
   }
 
   private kill(taskId: number): void {
-    if (!this.pool.kill(taskId)) return;
+    if (this.pool.kill(taskId) !== 'dropped') return;
     this.options.driver.send({ type: 'taskEnded', taskId, outcome: { kind: 'killed', unstarted: true }, metrics: {} });
   }
 

@@ -78,7 +78,7 @@ function loopSource(pairs: boolean, steps: Step[], tail: Tail): string {
     ${head}
       ${code.lines.join('\n')}
       ${last}
-      ${'}'.repeat(code.depth)}
+      ${code.closings.join('\n')}
     }
     ${tail.after ?? ''}
   }`;
@@ -86,7 +86,8 @@ function loopSource(pairs: boolean, steps: Step[], tail: Tail): string {
 
 class LoopCode {
   readonly lines: string[] = [];
-  depth = 0;
+  /** What ends the inner loops, innermost first. */
+  readonly closings: string[] = [];
   private names = 0;
 
   constructor(private current: Current) {}
@@ -108,7 +109,7 @@ class LoopCode {
       case 'probe': {
         const [key, value] = this.pair();
         this.lines.push(`f${index}.seek(${key}); for (let { from: j, to } = f${index}; j < to; j++) {`);
-        this.depth++;
+        this.closings.unshift('}');
         this.current = { key, value: this.define(`[${value}, f${index}.valueAt(j)]`) };
         return;
       }
@@ -142,17 +143,17 @@ class LoopCode {
     return result;
   }
 
-  /** Arrays go by index, which needs no iterator. Anything else is consumed lazily. */
+  /** Arrays go by index, which needs no iterator. Anything else is consumed lazily, and closed if it is left early. */
   private loopOver(index: number, result: string): string {
     const item = `v${this.names++}`;
-    const iterator = this.define(
-      `Array.isArray(${result}) ? null : iterable(steps[${index}], ${result})[Symbol.iterator]()`,
-    );
-    this.lines.push(`for (let j = 0; ; j++) {
+    const iterator = `v${this.names++}`;
+    this.lines
+      .push(`let ${iterator} = Array.isArray(${result}) ? null : iterable(steps[${index}], ${result})[Symbol.iterator]();
+    try { for (let j = 0; ; j++) {
       let ${item};
       if (${iterator} === null) { if (j >= ${result}.length) break; ${item} = ${result}[j]; }
-      else { const next = ${iterator}.next(); if (next.done) break; ${item} = next.value; }`);
-    this.depth++;
+      else { const next = ${iterator}.next(); if (next.done) { ${iterator} = null; break; } ${item} = next.value; }`);
+    this.closings.unshift(`} } finally { ${iterator}?.return?.(); }`);
     return item;
   }
 

@@ -41,15 +41,15 @@ export class SlotPool {
     this.deal();
   }
 
-  /** Returns true if the task had not started, in which case no slot will report its end. */
-  kill(taskId: number): boolean {
+  /** No slot will report the end of a task that was dropped before it started. */
+  kill(taskId: number): 'dropped' | 'signalled' {
     const holder = this.slots.find((slot) => slot.holds(taskId));
     if (holder) this.requeue(holder.takeBack());
     const place = this.queue.findIndex((task) => task.taskId === taskId);
     if (place >= 0) this.queue.splice(place, 1);
     else holder?.kill(taskId);
     this.deal();
-    return place >= 0;
+    return place >= 0 ? 'dropped' : 'signalled';
   }
 
   /** To be called whenever a task has ended. */

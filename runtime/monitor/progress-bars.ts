@@ -1,4 +1,4 @@
-import { formatCount } from './format.js';
+import { formatCount } from '../format.js';
 import type { StageRecord } from './status/stage.js';
 import type { StatusStore } from './status/store.js';
 

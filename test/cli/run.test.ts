@@ -55,6 +55,11 @@ test.each([
   expect(code).toBe(1);
 });
 
+test('a file that cannot be a program is refused by its name', async () => {
+  const { code, stderr } = await run({ 'main.tsx': '' }, 'main.tsx');
+  expect([code, stderr]).toEqual([1, expect.stringContaining('main.tsx is no program: its name must end in')]);
+});
+
 test("after --, even --master is the program's", () => {
   expect(splitArguments(['a', '--conf=x=1', '--', '--master', 'mine', '--'], { conf: ['y=2'] })).toEqual({
     options: { master: undefined, conf: ['y=2', 'x=1'] },

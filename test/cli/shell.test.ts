@@ -22,6 +22,7 @@ test('at a terminal: read, count, take the first, filter by an earlier variable,
   const folder = folderOf({ 'poem.txt': 'the fire\nthe coal\nand fire again\nash\n' });
   const { enter, press, shows } = openShell(folder);
 
+  expect(await enter('.help')).toContain('Ctrl-D or .exit leaves');
   await enter("const lines = sc.textFile('poem.txt')");
   expect(await enter('await lines.count()')).toBe('4');
   expect(await enter('await lines.first()')).toBe("'the fire'");
@@ -62,7 +63,8 @@ test('piped lines may import, declare, declare again and continue a chain', asyn
     class Box { constructor(readonly size: number) {} }
     function sizeOf(path: string) { return twice(basename(path).length) + extra }
     const { extra } = { extra: 1 }
-    const extra = 100
+    export const extra = 100
+    export interface Sized { size: number }
     await sc.parallelize(['/a/bc'])
       .map((path) => new Box(sizeOf(path)))
       .collect()
@@ -99,6 +101,7 @@ test('piped statements may span lines and comments, and a context shows no secre
 
 test.each([
   ['1\nthrow new Error("stop here")\n2', /stop here/],
+  ['1\nexport default 2', /nothing to export to/],
   ['1\n[2,', /ends in the middle of a statement/],
 ])('the piped script %j stops at its first failure', async (input, cause) => {
   expect(await pipe(input)).toEqual({ code: 1, stdout: '1\n', stderr: expect.stringMatching(cause) });

@@ -22,6 +22,21 @@ test('a partition carries on after its first record is taken', async () => {
   expect(await sc.parallelize(['h', 'a', 'b'], 1).mapPartitions(withoutHeader).collect()).toEqual(['ha', 'hb']);
 });
 
+test.each([
+  ['take', (rdd) => rdd.take(2)],
+  ['a reader that stops', (rdd) => rdd.mapPartitions(([first, second]) => [first, second]).collect()],
+])("%s closes flatMap's generator", async (_, firstTwo) => {
+  const closings = sc.longAccumulator();
+  const endless = sc.parallelize([1, 2], 1).flatMap(function* (n) {
+    try {
+      for (;;) yield n;
+    } finally {
+      closings.add(1);
+    }
+  });
+  expect([await firstTwo(endless), closings.value]).toEqual([[1, 1], 1]);
+});
+
 test.each([1, 2, 4])('a tree of depth %i merges in the order of the partitions', async (depth) => {
   expect(await sc.parallelize(LETTERS, 16).treeReduce((a, b) => a + b, depth)).toBe(LETTERS.join(''));
 });

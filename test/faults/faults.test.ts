@@ -161,6 +161,19 @@ test('an iterator fails if its shuffle is dealt anew halfway, and carries on if 
   await expect(readAcrossLoss(summed.repartition(2))).rejects.toMatchObject({ code: 'INDETERMINATE_STAGE' });
 });
 
+test('take fails if its shuffle is dealt anew between two of its jobs', async () => {
+  const { sc, redis } = await startCluster();
+  let tasks = 0;
+  const wait = (await startGate(() => tasks++ === 0 && ask(redis, 'flushall')))('read');
+  const dealt = sc
+    .range(0, 40, 1, 2)
+    .map((n) => [n, 1])
+    .reduceByKey((a, b) => a + b, 2)
+    .repartition(2)
+    .mapPartitions((records) => wait([...records]));
+  await expect(dealt.take(40)).rejects.toThrow(/lost between two jobs of take/);
+});
+
 test("SPARK-19276, SPARK-5945: a user's catch cannot hide a fetch failure, and stage retries are bounded", async () => {
   const { sc, redis } = await startCluster();
   let flushes = 1;

@@ -62,7 +62,7 @@ test('tasks behind a long one go back to the front of the queue', () => {
 
 test('a task that waits in a hand is dropped, and one that runs is killed', () => {
   const { pool, first, second, drain } = dealt();
-  expect([pool.kill(5), pool.kill(0), first.killed]).toEqual([true, false, [0]]);
+  expect([pool.kill(5), pool.kill(0), first.killed]).toEqual(['dropped', 'signalled', [0]]);
   expect(sorted(drain(second))).toEqual(between(1, 48).filter((id) => id !== 5));
 });
 

@@ -1,4 +1,5 @@
 import { BrazierError } from '../../errors.js';
+import { plural } from '../../format.js';
 import type { FileTask } from '../file-task.js';
 import { Flaw, shown, type BadRecords } from '../input/bad-records.js';
 import { ENCODING_ADVICE, notInEncoding } from '../input/encodings.js';
@@ -57,7 +58,7 @@ function rowMakerOf({ names, delimiter }: Layout, dialect: CsvDialect, folders: 
   const make = compileRowMaker<(...args: unknown[]) => object>(['cells', 'converters', 'constants'], fields);
   return (cells) => {
     if (cells.length === names.length) return make(cells, converters, constants);
-    const problem = `The row has ${cells.length} cell${cells.length === 1 ? '' : 's'}, not ${names.length}: ${shown(cells.join(delimiter))}.`;
+    const problem = `The row has ${plural(cells.length, 'cell')}, not ${names.length}: ${shown(cells.join(delimiter))}.`;
     throw new Flaw(`${problem} Check delimiter and skipRows, and that cells which hold a delimiter are quoted.`);
   };
 }

@@ -1,5 +1,5 @@
 import { formatBytes } from '../../settings/units.js';
-import { formatDuration, formatShare } from '../format.js';
+import { formatDuration, formatShare } from '../../format.js';
 import type { StageRecord } from '../status/stage.js';
 import type { Observation } from './finding.js';
 

@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, plural } from '../format.js';
+import { formatCount, formatDuration, plural } from '../../format.js';
 import type { StageRecord } from '../status/stage.js';
 import type { Observation } from './finding.js';
 

@@ -1,6 +1,6 @@
 import { formatSite } from '../../closure/call-site.js';
 import type { RddInfo } from '../events.js';
-import { formatDuration } from '../format.js';
+import { formatDuration } from '../../format.js';
 import type { StageRecord } from '../status/stage.js';
 import { rddName, type StorageStatus } from '../status/storage.js';
 import type { Finding } from './finding.js';

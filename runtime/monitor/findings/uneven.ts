@@ -1,6 +1,6 @@
 // One task that holds up its stage: because it has more data, or for no reason that its data shows.
 import { formatBytes, MIB } from '../../settings/units.js';
-import { formatCount, formatDuration, formatShare } from '../format.js';
+import { formatCount, formatDuration, formatShare } from '../../format.js';
 import { medianOf } from '../status/quantiles.js';
 import { durationOf, type StageRecord, type TaskRecord } from '../status/stage.js';
 import type { Observation } from './finding.js';

@@ -1,7 +1,7 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import { html } from 'hono/html';
 import type { RddInfo } from '../events.js';
-import { plural } from '../format.js';
+import { plural } from '../../format.js';
 import type { StageRecord } from '../status/stage.js';
 import type { StatusStore } from '../status/store.js';
 import {

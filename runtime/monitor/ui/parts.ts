@@ -3,7 +3,7 @@ import { html } from 'hono/html';
 import { formatSite, type CallSite } from '../../closure/call-site.js';
 import { formatBytes } from '../../settings/units.js';
 import type { Finding } from '../findings/finding.js';
-import { formatCount, formatDuration, plural } from '../format.js';
+import { formatCount, formatDuration, plural } from '../../format.js';
 
 export type Html = ReturnType<typeof html>;
 export type Content = Html | string | number | false | undefined | Content[];

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { formatCount } from '../format.js';
+import { formatCount } from '../../format.js';
 import type { PageRequest } from './layout.js';
 import { note, type Content, type Html } from './parts.js';
 

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { formatDuration } from '../format.js';
+import { formatDuration } from '../../format.js';
 import { moment, percent, type Content, type Html } from './parts.js';
 
 const MAX_LANES = 16;

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
 import { formatBytes } from '../../../settings/units.js';
-import { formatCount, formatShare } from '../../format.js';
+import { formatCount, formatShare } from '../../../format.js';
 import type { ExecutorRecord } from '../../status/executor.js';
 import type { Usage } from '../../status/storage.js';
 import { totalsColumns } from '../columns.js';

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { formatCount, formatDuration, plural } from '../../format.js';
+import { formatCount, formatDuration, plural } from '../../../format.js';
 import type { ExecutorRecord } from '../../status/executor.js';
 import type { JobRecord } from '../../status/job.js';
 import type { StatusStore } from '../../status/store.js';

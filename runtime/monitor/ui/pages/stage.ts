@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { formatCount, plural } from '../../format.js';
+import { formatCount, plural } from '../../../format.js';
 import type { StageError, StageRecord } from '../../status/stage.js';
 import { elapsed, stageColumns, totalsColumns, VOLUMES } from '../columns.js';
 import { stageDag } from '../dag.js';

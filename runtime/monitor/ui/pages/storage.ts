@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import { formatCount } from '../../format.js';
+import { formatCount } from '../../../format.js';
 import { groupBy } from '../../group-by.js';
 import { rddName, usageOf, type Block, type CachedRdd, type Usage } from '../../status/storage.js';
 import { layout, type View } from '../layout.js';

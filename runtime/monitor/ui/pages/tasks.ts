@@ -1,6 +1,6 @@
 // The parts of a stage's page that show its tasks.
 import { html } from 'hono/html';
-import { formatCount, formatDuration, plural } from '../../format.js';
+import { formatCount, formatDuration, plural } from '../../../format.js';
 import { groupBy } from '../../group-by.js';
 import { quantilesOf } from '../../status/quantiles.js';
 import { delayOf, durationOf, type StageRecord, type TaskRecord } from '../../status/stage.js';
