@@ -1,7 +1,7 @@
 // Runs each job on Apache Spark (Scala RDD API, Kryo) and on Brazier in turn, checks that the results agree, and
 // prints the medians. docs/performance.md gives the method.
 // Usage: npm run bench -- [--scale 1] [--seed 1] [--runs 3] [--master 'local[2]'] [--memory 4g]
-//                         [--no-redis] [--redis-memory 0] [--duckdb] [--no-spark] [JOB...]
+//                         [--no-redis] [--redis-memory 0] [--spill-after RECORDS] [--duckdb] [--no-spark] [JOB...]
 import { parseArgs } from 'node:util';
 import { brazier, duckdb, inputsFor, spark } from './engines.mjs';
 import { median } from './median.mjs';
@@ -23,13 +23,15 @@ const { values: options, positionals } = parseArgs({
     memory: text('4g'),
     redis: flag(true),
     'redis-memory': text('0'),
+    'spill-after': { type: 'string' },
     spark: flag(true),
     duckdb: flag(false),
   },
 });
 
 const data = inputsFor(options.scale, options.seed);
-const setup = { ...options, data, useRedis: options.redis, redisMemory: options['redis-memory'] };
+const { redis: useRedis, 'redis-memory': redisMemory, 'spill-after': spillAfter } = options;
+const setup = { ...options, data, useRedis, redisMemory, spillAfter };
 const engines = {
   spark: options.spark ? spark(setup) : undefined,
   brazier: brazier(setup),

@@ -13,6 +13,7 @@ import { startBenchRedis } from './redis.mjs';
 
 export const CACHE = join(homedir(), '.cache/brazier-bench');
 const OUT = join(CACHE, 'out');
+const SPILL_THRESHOLD = 'spark.shuffle.spill.numElementsForceSpillThreshold';
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 
 export function inputsFor(scale, seed) {
@@ -24,7 +25,7 @@ export function inputsFor(scale, seed) {
   return data;
 }
 
-export function spark({ master, memory, data }) {
+export function spark({ master, memory, data, spillAfter }) {
   const home = sparkHome();
   const jar = join(CACHE, 'peer.jar');
   const compiler = ['-cp', `${home}/jars/*`, 'scala.tools.nsc.Main', '-usejavacp'];
@@ -36,17 +37,19 @@ export function spark({ master, memory, data }) {
     ...(executorMegabytes ? ['--conf', `spark.executor.memory=${executorMegabytes}m`] : ['--driver-memory', memory]),
     ...['--conf', 'spark.ui.enabled=false'],
     ...['--conf', 'spark.serializer=org.apache.spark.serializer.KryoSerializer'],
+    ...(spillAfter ? ['--conf', `${SPILL_THRESHOLD}=${spillAfter}`] : []),
   ];
   return (job) => measure(job, `${home}/bin/spark-submit`, [...options, '--class', 'Peer', jar, job, data, OUT], env);
 }
 
-export function brazier({ master, memory, data, useRedis, redisMemory }) {
+export function brazier({ master, memory, data, useRedis, redisMemory, spillAfter }) {
   return async (job) => {
     const redis = useRedis ? await startBenchRedis(redisMemory) : undefined;
     const conf = {
       'spark.ui.enabled': false,
       'spark.executor.memory': master.startsWith('local-cluster') ? undefined : memory,
       'spark.redis.url': redis?.url,
+      [SPILL_THRESHOLD]: spillAfter,
     };
     try {
       const run = await measure(job, process.execPath, [

@@ -88,9 +88,7 @@ export class Aggregator extends CombinerTable {
     }
     this.spill();
     this.release();
-    const batchSize = this.batchSize(this.bytesPerKey);
-    const merger = this.runs.merge(batchSize);
-    while (merger.top) yield this.mergeKeys(merger, batchSize);
+    yield* this.eachKeyOnce(this.runs.merge((neighbours) => this.eachKeyOnce(neighbours)));
   }
 
   protected spill(): void {
@@ -98,6 +96,11 @@ export class Aggregator extends CombinerTable {
     this.workspace.running.count('memoryBytesSpilled', Math.round(index.size * this.bytesPerKey));
     this.empty();
     this.runs.add(inOrder(idsByHash(index), index.keys, combiners, this.batchSize(this.bytesPerKey)));
+  }
+
+  private *eachKeyOnce(merger: Merger): Generator<Pairs> {
+    const batchSize = this.batchSize(this.bytesPerKey);
+    while (merger.top) yield this.mergeKeys(merger, batchSize);
   }
 
   private mergeKeys(merger: Merger, count: number): Pairs {

@@ -57,7 +57,7 @@ export class Grouper extends Spillable {
     }
     this.spill();
     this.release();
-    const mergers = this.runs.map((runs) => runs.merge(limits.batchSize));
+    const mergers = this.runs.map((runs) => runs.merge((neighbours) => neighbours.batches(limits.batchSize)));
     yield* mergedGroups(mergers, limits, this.workspace);
   }
 

@@ -23,14 +23,17 @@ export class SortedRuns {
     this.runs.push(new SpillFile<Pairs>(this.workspace).write(batches));
   }
 
-  /** Too many runs are first merged into fewer. Only neighbours are, which keeps the order of equal keys. */
-  merge(batchSize: number): Merger {
+  /**
+   * Too many runs are first merged into fewer, each holding what `read` gives. Only neighbours are, which keeps the
+   * order of equal keys.
+   */
+  merge(read: (merger: Merger) => Iterable<Pairs>): Merger {
     while (this.runs.length > MAX_RUNS_MERGED) {
       const waiting = this.runs;
       this.runs = [];
       while (waiting.length > 1 && waiting.length + this.runs.length > MAX_RUNS_MERGED) {
         const neighbours = waiting.splice(0, MAX_RUNS_MERGED);
-        this.add(new Merger(neighbours, this.order).batches(batchSize));
+        this.add(read(new Merger(neighbours, this.order)));
         for (const run of neighbours) run.remove();
       }
       this.runs.push(...waiting);

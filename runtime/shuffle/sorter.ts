@@ -1,5 +1,6 @@
 import type { Pairs } from '../values/column.js';
 import { HeldColumn } from '../values/held-column.js';
+import type { Merger } from './merger.js';
 import { rowsByKey } from './sorted-rows.js';
 import { SortedRuns } from './sorted-runs.js';
 import { Spillable } from './spillable.js';
@@ -35,7 +36,8 @@ export class Sorter extends Spillable {
     }
     this.spill();
     this.release();
-    yield* this.runs.merge(this.batchSize()).batches(this.batchSize());
+    const read = (merger: Merger) => merger.batches(this.batchSize());
+    yield* read(this.runs.merge(read));
   }
 
   protected measure(): number {
