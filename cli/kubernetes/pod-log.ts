@@ -76,7 +76,7 @@ export class PodLog {
   async print(pod: Pod, { follow }: { follow: boolean }): Promise<void> {
     const query = { container: mainContainer(pod).name, follow, timestamps: true, sinceTime: this.position.resume() };
     const response = await this.cluster.client.stream('GET', `${pathOf(PODS, pod.metadata)}/log`, { query });
-    if (this.isOver) giveUpAfterSilence(response);
+    if (this.isOver || !follow) giveUpAfterSilence(response);
     this.response = response;
     try {
       let unfinished = '';
@@ -101,6 +101,7 @@ export class PodLog {
 function giveUpAfterSilence(response: IncomingMessage): void {
   response.setTimeout(LAST_SILENCE_MS, () => {
     // Silence while a slow reader holds up standard output is not the node's.
-    if (!process.stdout.writableNeedDrain) response.destroy(new Error('its node does not answer.'));
+    if (process.stdout.writableNeedDrain) response.setTimeout(LAST_SILENCE_MS);
+    else response.destroy(new Error('its node does not answer.'));
   });
 }

@@ -1,7 +1,6 @@
-import { json } from 'node:stream/consumers';
 import { stringify } from 'yaml';
 import { hasStatus } from '../../operator/kubernetes/client.js';
-import { APPLICATIONS, CONFIG_MAPS, pathOf } from '../../operator/kubernetes/kinds.js';
+import { APPLICATIONS, CONFIG_MAPS } from '../../operator/kubernetes/kinds.js';
 import { isFinished, type Application } from '../../operator/resources/application.js';
 import { ownedBy } from '../../operator/resources/names.js';
 import { BrazierError } from '../../runtime/errors.js';
@@ -101,9 +100,8 @@ async function createWithProgram(cluster: Cluster, draft: ApplicationDraft, arch
 }
 
 /** As with kubectl, a mistyped field is an error. */
-async function create({ client, namespace }: Cluster, draft: ApplicationDraft, query = {}): Promise<Application> {
-  const request = { query: { ...query, fieldValidation: 'Strict' }, body: { ...typeOf(APPLICATIONS), ...draft } };
-  return (await json(await client.stream('POST', pathOf(APPLICATIONS, { namespace }), request))) as Application;
+function create({ client }: Cluster, draft: ApplicationDraft, query = {}): Promise<Application> {
+  return client.create(APPLICATIONS, draft, { ...query, fieldValidation: 'Strict' });
 }
 
 function followUntilInterrupted(cluster: Cluster, application: Application): Promise<number> {

@@ -126,8 +126,9 @@ export class KubernetesClient {
     }
   }
 
-  create<T extends Resource, D extends Draft>(kind: Kind<T>, draft: D): Promise<T> {
-    return this.json('POST', pathOf(kind, { namespace: draft.metadata.namespace }), { body: typed(kind, draft) });
+  create<T extends Resource, D extends Draft>(kind: Kind<T>, draft: D, query?: RequestOptions['query']): Promise<T> {
+    const { namespace } = draft.metadata;
+    return this.json('POST', pathOf(kind, { namespace }), { query, body: typed(kind, draft) });
   }
 
   /** Fails with status 409 if the object has changed since it was read. */
@@ -161,7 +162,7 @@ export class KubernetesClient {
       const response = await this.send(method, path, options);
       const status = response.statusCode!;
       if (status < 300) return response;
-      const error = new ApiError(status, explanationIn(await text(response)) ?? `${method} ${path}: status ${status}`);
+      const error = new ApiError(status, explanationIn(await bodyOf(response)) ?? `${method} ${path}: status ${status}`);
       if (status === 401) this.credentials = undefined;
       if (status !== 429 || tries === MAX_THROTTLED_TRIES) throw error;
       await delay(Number(response.headers['retry-after'] ?? 1) * 1000, undefined, { signal: options.signal });
@@ -170,7 +171,7 @@ export class KubernetesClient {
 
   private async json<T>(method: string, path: string, options: RequestOptions = {}): Promise<T> {
     const response = await this.stream(method, path, { ...options, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
-    return JSON.parse(await text(response)) as T;
+    return JSON.parse(await bodyOf(response)) as T;
   }
 
   private async send(method: string, path: string, { query = {}, body, signal }: RequestOptions) {
@@ -186,17 +187,18 @@ export class KubernetesClient {
       'user-agent': 'brazier',
     };
     const request = (url.protocol === 'http:' ? http : https).request(url, { ...options, method, headers, signal });
-    const silence = setTimeout(() => request.destroy(new Error(`${url.host} did not answer.`)), REQUEST_TIMEOUT_MS);
-    return new Promise<IncomingMessage>((resolve, reject) => {
+    const response = new Promise<IncomingMessage>((resolve, reject) => {
       request.on('response', resolve).on('error', reject).end(content);
-    }).finally(() => clearTimeout(silence));
+    });
+    return inTime(response, `${url.host} did not answer.`, () => request.destroy());
   }
 
   /** Tokens rotate, so they are read again now and then. Until then all requests share one agent. */
   private connectionOptions(): Promise<https.RequestOptions> {
     if (this.credentials && Date.now() < this.credentials.expiresAt) return this.credentials.options;
     const options: https.RequestOptions = {};
-    const ready = this.config.applyToHTTPSOptions(options).then(() => {
+    const complaint = "The kubeconfig's credential plugin did not answer. If it asks you to log in, run kubectl first.";
+    const ready = inTime(this.config.applyToHTTPSOptions(options), complaint).then(() => {
       Object.assign(options.agent!, { keepAlive: true });
       return options;
     });
@@ -213,6 +215,21 @@ export async function unlessMissing<T>(request: Promise<T>): Promise<T | undefin
     if (hasStatus(error, 404)) return undefined;
     throw error;
   }
+}
+
+function inTime<T>(work: Promise<T>, complaint: string, abandon?: () => void): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => {
+      reject(new Error(complaint));
+      abandon?.();
+    };
+    const timer = setTimeout(giveUp, REQUEST_TIMEOUT_MS);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+function bodyOf(response: IncomingMessage): Promise<string> {
+  return inTime(text(response), 'The API server stopped in the middle of its answer.', () => response.destroy());
 }
 
 function typed({ apiVersion, kind }: Kind<Resource>, object: object): object {

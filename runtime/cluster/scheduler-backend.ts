@@ -1,4 +1,5 @@
 import { BrazierError, reportOf } from '../errors.js';
+import { formatDuration } from '../format.js';
 import type { Logger } from '../log/logger.js';
 import type { EventBus } from '../monitor/events.js';
 import type { PlanNode, ShuffleDependency } from '../plan/node.js';
@@ -46,6 +47,8 @@ export class SchedulerBackend {
   /** Set while a job runs, when it also keeps the process alive. */
   private ticks?: NodeJS.Timeout;
   private readonly clock = new ResponsiveClock(TICK_MS * 4);
+  /** Checks for which jobs have had no executor. */
+  private starvedChecks = 0;
   private failure?: Error;
   /** A step has thrown, so the schedulers' state is unknown. */
   private isBroken = false;
@@ -187,10 +190,14 @@ export class SchedulerBackend {
   private checkSilence(): void {
     const { 'spark.network.timeout': timeout, 'spark.executor.heartbeatInterval': interval } =
       this.application.settings;
+    const mostChecks = Math.max(2, Math.floor(timeout / interval));
     for (const [executorId, executor] of this.executors) {
-      if (++executor.silentChecks > Math.max(2, timeout / interval))
-        this.executorEnded(executorId, 'its heartbeats stopped');
+      if (++executor.silentChecks > mostChecks) this.executorEnded(executorId, 'its heartbeats stopped');
     }
+    this.starvedChecks = this.jobs.size > 0 && this.executors.size === 0 ? this.starvedChecks + 1 : 0;
+    if (this.starvedChecks !== mostChecks) return;
+    const advice = 'Check that executors have started, and that the network lets them reach the driver.';
+    this.log.warn(`A job has waited ${formatDuration(mostChecks * interval)} with no executor. ${advice}`);
   }
 
   /** Events that commands cause wait their turn. */

@@ -14,6 +14,7 @@ import { Executor } from './executor.js';
 import { Peers } from './peers.js';
 
 const REDIAL_MS = 50;
+const QUIET_DIALLING_MS = 60_000;
 const IDLE_CHECK_MS = 20;
 /** A slot within a native call, such as execSync, cannot be ended, and process.exit would wait for it. */
 const EXIT_DEADLINE_MS = 8000;
@@ -28,11 +29,16 @@ function required(name: string): string {
 
 /** A pod may start before its driver's program has made a context. Whoever started this process ends the wait. */
 async function dialDriver(url: string, secret: string): Promise<LinkToDriver> {
+  let warnAt = performance.now() + QUIET_DIALLING_MS;
   for (;;) {
     try {
       return await dial(url, { secret, format: 'v8' });
     } catch (error) {
       if (hasCode(error, 'UNAUTHORIZED')) throw error;
+      if (performance.now() > warnAt) {
+        warnAt = Infinity;
+        logger().warn(`The driver at ${url} cannot be reached yet: ${messageOf(error)}`);
+      }
       await delay(REDIAL_MS);
     }
   }
@@ -46,9 +52,12 @@ async function startExecutor(application: Application, driver: LinkToDriver, sec
   return new Executor({ application, address, host, cores: Number(required(ENV.executorCores)), driver, store, peers });
 }
 
+function logger(): Logger {
+  return new Logger('warn', { application: application?.applicationId, executor: process.env[ENV.executorId] });
+}
+
 function fail(error: unknown): never {
-  const tags = { application: application?.applicationId, executor: process.env[ENV.executorId] };
-  new Logger('error', tags).error(`The executor cannot run: ${messageOf(error)}`);
+  logger().error(`The executor cannot run: ${messageOf(error)}`);
   process.exit(1);
 }
 

@@ -48,7 +48,7 @@ export class RedisConnection {
         return await session.run(commands);
       } catch (error) {
         const refused = isReply(error) && !PASSING_REPLY.test(error.message);
-        if (!refused) session.end();
+        if (!refused) session.end(error);
         deadline ??= performance.now() + patience;
         if (refused || performance.now() >= deadline) throw this.explain(error, refused);
       }

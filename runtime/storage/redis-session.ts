@@ -7,7 +7,7 @@ import type { RedisClient } from './redis-dial.js';
 export class RedisSession {
   /** Whether dialling failed, or the client was closed by either side. */
   hasEnded = false;
-  private readonly waiting = new Set<(error: Error) => void>();
+  private readonly waiting = new Set<(error: unknown) => void>();
 
   constructor(private readonly client: Promise<RedisClient>) {
     client.then(
@@ -27,10 +27,10 @@ export class RedisSession {
     });
   }
 
-  end(): void {
+  end(cause: unknown = new Error('Connection is closed.')): void {
     if (this.hasEnded) return;
     this.hasEnded = true;
-    for (const reject of this.waiting) reject(new Error('Connection is closed.'));
+    for (const reject of this.waiting) reject(cause);
     this.client.then(
       (connected) => connected.disconnect(),
       () => {},

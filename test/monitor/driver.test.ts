@@ -1,6 +1,6 @@
 // How a driver sets up what shows its work.
 import { expect, test } from 'vitest';
-import { contextForTest, scratch, startContext } from '../files/support.js';
+import { contextForTest, scratch, startContext, watchLog } from '../files/support.js';
 import { brazier, folderOf } from '../support/command.js';
 import { startRedis } from '../support/redis.js';
 
@@ -38,7 +38,7 @@ test('the Executors page says why one was lost', async ({ onTestFinished }) => {
     'SIGKILL',
   );
   const page = async () => (await fetch(`${sc.uiWebUrl}/executors`)).text();
-  await expect.poll(page, { timeout: 30_000 }).toMatch(/its connection closed|ended with SIGKILL/i);
+  await expect.poll(page).toMatch(/its connection closed|ended with SIGKILL/i);
 });
 
 test("in a pod, a task's output and a warning are JSON with their tags", async () => {
@@ -55,6 +55,17 @@ test("in a pod, a task's output and a warning are JSON with their tags", async (
     .split('\n')
     .map((line) => JSON.parse(line));
   expect(records).toContainEqual(expect.objectContaining({ ...tags, task: 0, level: 'warn' }));
+});
+
+test('a job that has no executor says so', async () => {
+  const log = watchLog();
+  const conf = { 'spark.executor.heartbeatInterval': '50ms', 'spark.network.timeout': '1s' };
+  const sc = await contextForTest(conf, 'local[1]');
+  sc.driver.backend.release('driver', 'the test needs none');
+  const job = sc.range(0, 1).count();
+  await expect.poll(log).toContain('A job has waited 1.0 s with no executor.');
+  sc.cancelAllJobs();
+  await expect(job).rejects.toThrow(/cancel/i);
 });
 
 test('an event log that cannot be written stops the start', async () => {

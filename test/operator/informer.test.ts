@@ -14,6 +14,18 @@ const listOf =
     response.end(JSON.stringify({ items, metadata: { resourceVersion: String(version) } }));
 const event = (type, object) => `${JSON.stringify({ type, object })}\n`;
 
+async function clientOf(answer) {
+  const server = createServer(answer);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const config = new KubeConfig();
+  config.loadFromClusterAndUser(
+    { name: 'test', server: `http://127.0.0.1:${server.address().port}`, skipTLSVerify: true },
+    { name: 'test' },
+  );
+  return new KubernetesClient(config);
+}
+
 test('a watch outlasts 429s, a dropped connection and an expired version, and never goes back in time', async () => {
   const throttled = (response) => response.writeHead(429, { 'retry-after': '0' }).end();
   const answers = [
@@ -24,19 +36,28 @@ test('a watch outlasts 429s, a dropped connection and an expired version, and ne
     listOf(5, pod('b', 2), pod('c', 4)),
     (response) => response.write(event('DELETED', pod('b', 6))),
   ];
-  const server = createServer((_request, response) => answers.shift()?.(response));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close());
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    { name: 'test', server: `http://127.0.0.1:${server.address().port}`, skipTLSVerify: true },
-    { name: 'test' },
-  );
-
+  const client = await clientOf((_request, response) => answers.shift()?.(response));
   const options = { selections: [{}], keep: ({ metadata }) => metadata.name, onChange() {} };
-  const informer = new Informer(new KubernetesClient(config), PODS, options, new Logger('off'));
+  const informer = new Informer(client, PODS, options, new Logger('off'));
   await informer.start();
   await vi.waitFor(() => expect([informer.values(), answers]).toEqual([['c'], []]), 30_000);
   informer.note(pod('b', 2));
   expect(informer.values()).toEqual(['c']);
+});
+
+test.each([
+  ['its credentials', /credential plugin did not answer/],
+  ['headers', /127.0.0.1:\d+ did not answer/],
+  ["an error's body", /stopped in the middle/],
+])('a watch that waits in vain for %s fails', async (awaited, cause) => {
+  const client = await clientOf((_request, response) => awaited !== 'headers' && response.writeHead(503).write('{'));
+  if (awaited === 'its credentials') client.config.applyToHTTPSOptions = () => new Promise(() => {});
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const send = vi.spyOn(client, 'send');
+  const failure = expect(client.watch(PODS, {}, '1').next()).rejects.toThrow(cause);
+  if (awaited === "an error's body") await send.mock.results[0].value;
+  await new Promise(setImmediate);
+  vi.runAllTimers();
+  await failure;
 });

@@ -127,6 +127,13 @@ test('a write waits for a server that restarts', async () => {
   expect(await store.list(key(''))).toEqual([key('after')]);
 });
 
+test('every command that waited gets the cause of a failure', async () => {
+  const redis = await redisWith('--replicaof', '127.0.0.1', String(await freePort()));
+  const store = storeAt(redis.url, { 'spark.redis.timeout': '500ms' });
+  const failures = await Promise.all(['a', 'b', 'c'].map((name) => store.put(key(name), Buffer.from('x')).catch(String)));
+  expect(failures).toEqual(new Array(3).fill(expect.stringContaining('READONLY')));
+});
+
 test('no write is left waiting when shards restart under many clients', async () => {
   const redis = await startRedisCluster();
   onTestFinished(redis.stop);

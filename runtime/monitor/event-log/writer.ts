@@ -18,6 +18,7 @@ export class EventLogWriter {
   private partsBegun = 0;
   private timer?: NodeJS.Timeout;
   private saving = Promise.resolve();
+  private isSaveQueued = false;
   private failing = false;
   private closed = false;
 
@@ -76,13 +77,17 @@ export class EventLogWriter {
     this.log.warn(`The event log in ${this.folder} ends here, since too much of it could not be saved.`);
   }
 
+  /** At most one save waits behind another, or a slow store would gather a backlog for `close` to wait out. */
   private save(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
+    if (this.isSaveQueued) return this.saving;
+    this.isSaveQueued = true;
     return (this.saving = this.saving.then(() => this.saveParts()).catch((error: unknown) => this.failed(error)));
   }
 
   private async saveParts(): Promise<void> {
+    this.isSaveQueued = false;
     for (const part of this.unsaved) await this.sink.save(part);
     while (this.parts.length > 1 && this.parts[0].saved === this.parts[0].text.length) this.parts.shift();
     this.failing = false;
