@@ -39,6 +39,8 @@ export interface PodView {
 
 /** Of a cause in the status. */
 export const MAX_MESSAGE_LENGTH = 1500;
+/** The exit code after SIGKILL. */
+const KILLED = 137;
 const ORDINARY_WAITS = ['ContainerCreating', 'PodInitializing'];
 
 export function viewOfPod(pod: Pod): PodView {
@@ -102,19 +104,18 @@ function outcomeOf(pod: Pod, role: Role): PodView['outcome'] {
     reason: why,
     message: `The ${role} ${pod.metadata.name} ${text}`.trim().slice(0, MAX_MESSAGE_LENGTH),
   });
-  if (ended?.reason === 'OOMKilled') {
-    return failure('OOMKilled', `passed its memory limit. Raise spec.${role}.memoryOverhead, or spec.${role}.memory.`);
-  }
+  const raiseMemory = `Raise spec.${role}.memoryOverhead, or spec.${role}.memory.`;
+  if (ended?.reason === 'OOMKilled') return failure('OOMKilled', `passed its memory limit. ${raiseMemory}`);
   if (ended?.message?.includes('JavaScript heap out of memory')) {
     return failure('OutOfMemory', `ran out of heap. Raise spec.${role}.memory.`);
   }
   const init = initContainerStatuses.find(({ state }) => state?.terminated?.exitCode);
   if (!ended && init) return failure('InitContainerFailed', `did not start, as its container ${init.name} failed.`);
   if (reason || !ended) return failure(reason ?? 'PodFailed', `was ended by the cluster. ${message}`);
-  return failure(
-    role === 'driver' ? 'DriverFailed' : 'ExecutorFailed',
-    `exited with code ${ended.exitCode}. ${ended.message ?? ''}`,
-  );
+  // containerd does not always say that a kill was for memory.
+  const isUnexplainedKill = ended.exitCode === KILLED && !disrupted && !pod.metadata.deletionTimestamp;
+  const detail = isUnexplainedKill ? `It may have passed its memory limit. ${raiseMemory}` : (ended.message ?? '');
+  return failure(role === 'driver' ? 'DriverFailed' : 'ExecutorFailed', `exited with code ${ended.exitCode}. ${detail}`);
 }
 
 function problemOf(pod: Pod): Cause | undefined {

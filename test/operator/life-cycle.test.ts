@@ -108,6 +108,25 @@ test.each([
   expect(step([viewOfPod(pod)]).status.phase).toBe(phase);
 });
 
+test('an executor is replaced once its pod has given up its room, or should have', () => {
+  const added = (pod, now = NOW) => admitted().step([driver(), executor(7, pod)], { now }).createExecutors.length;
+  const ended = { running: false, outcome: { succeeded: true } };
+  const deleted = { ...ended, deletedBy: NOW + 1000 };
+  expect([added(ended), added(deleted)]).toEqual([0, 0]);
+  expect([added({ ...ended, finished: true }), added(deleted, NOW + 1000)]).toEqual([1, 1]);
+});
+
+test.each([
+  ['OOMKilled', 'OOMKilled'],
+  ['Error', 'DriverFailed'],
+])('a driver that is killed with the reason %s gets advice on memory', (given, reason) => {
+  const { application, step } = admitted();
+  const pod = driverDraft(application, DEFAULTS);
+  pod.status = { containerStatuses: [{ name: 'driver', state: { terminated: { exitCode: 137, reason: given } } }] };
+  const message = expect.stringContaining('Raise spec.driver.memoryOverhead');
+  expect(step([viewOfPod(pod)]).status).toMatchObject({ reason, message });
+});
+
 test('a refusal shows only while a pod is missing', () => {
   const { step } = admitted();
   const refusal = { reason: 'PodRefused', message: 'no quota', at: NOW };
