@@ -8,6 +8,7 @@ export default defineConfig({
     server: { deps: { external: [/\/dist\//] } },
     env: { AWS_EC2_METADATA_DISABLED: 'true', KUBECONFIG: '/dev/null' },
     maxWorkers: 2,
+    expect: { poll: { timeout: 30_000 } },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

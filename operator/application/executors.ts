@@ -45,7 +45,10 @@ export function decideExecutors(
 
   // For a moment after its program has ended, a pod still has the room that its replacement needs.
   const holdsRoom = (pod: PodView) =>
-    pod.outcome && !pod.finished && releasedAt(pod) === undefined && !(pod.deletedBy && clock.hasPassed(pod.deletedBy, 0));
+    pod.outcome &&
+    !pod.finished &&
+    releasedAt(pod) === undefined &&
+    !(pod.deletedBy && clock.hasPassed(pod.deletedBy, 0));
   const missing = Math.min(executorsWanted, verdict?.executors ?? 0) - live.length - pods.filter(holdsRoom).length;
   const pause = Math.min(2 ** ((attempt.executorFailures ?? 1) - 1) - 1, LONGEST_PAUSE_SECONDS);
   const mayAdd = missing > 0 && clock.hasPassed(attempt.lastExecutorFailureAt ?? 0, pause);

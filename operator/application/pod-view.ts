@@ -115,7 +115,10 @@ function outcomeOf(pod: Pod, role: Role): PodView['outcome'] {
   // containerd does not always say that a kill was for memory.
   const isUnexplainedKill = ended.exitCode === KILLED && !disrupted && !pod.metadata.deletionTimestamp;
   const detail = isUnexplainedKill ? `It may have passed its memory limit. ${raiseMemory}` : (ended.message ?? '');
-  return failure(role === 'driver' ? 'DriverFailed' : 'ExecutorFailed', `exited with code ${ended.exitCode}. ${detail}`);
+  return failure(
+    role === 'driver' ? 'DriverFailed' : 'ExecutorFailed',
+    `exited with code ${ended.exitCode}. ${detail}`,
+  );
 }
 
 function problemOf(pod: Pod): Cause | undefined {

@@ -162,7 +162,10 @@ export class KubernetesClient {
       const response = await this.send(method, path, options);
       const status = response.statusCode!;
       if (status < 300) return response;
-      const error = new ApiError(status, explanationIn(await bodyOf(response)) ?? `${method} ${path}: status ${status}`);
+      const error = new ApiError(
+        status,
+        explanationIn(await bodyOf(response)) ?? `${method} ${path}: status ${status}`,
+      );
       if (status === 401) this.credentials = undefined;
       if (status !== 429 || tries === MAX_THROTTLED_TRIES) throw error;
       await delay(Number(response.headers['retry-after'] ?? 1) * 1000, undefined, { signal: options.signal });

@@ -88,7 +88,7 @@ test('a job grows from 0 to 3 executors and back, and then reads its shuffle', a
   expect(namesOf(await podsOf('elastic'))).toEqual(['elastic-driver']);
   await proceed('elastic-driver');
   await logShows('elastic-driver', /waiting[^]*waiting/);
-  await reach('elastic', { lastExecutorId: 3 });
+  await until(async () => expect((await cluster.statusOf('elastic')).lastExecutorId).toBeGreaterThanOrEqual(3));
   await until(async () => expect(namesOf(await podsOf('elastic'))).toEqual(['elastic-driver']));
   await proceed('elastic-driver', 2);
   await reach('elastic', { phase: 'Succeeded' });

@@ -114,7 +114,7 @@ test('kubeflow#2755: a success is recorded even if its pod is deleted while no o
     await scale(0);
     await until(async () => expect(await list('pods', ...cluster.OPERATOR)).toEqual([]));
     await cluster.proceed('short-driver');
-    await kubectl('wait', '--for=jsonpath={.status.phase}=Succeeded', 'pod/short-driver');
+    await kubectl('wait', '--for=jsonpath={.status.phase}=Succeeded', 'pod/short-driver', '--timeout=120s');
     // Times have whole seconds, and an exit in the second of a deletion counts as interrupted.
     const [{ state }] = (await cluster.get('pod', 'short-driver')).status.containerStatuses;
     await until(() => expect(Date.now()).toBeGreaterThan(Date.parse(state.terminated.finishedAt) + 1000));

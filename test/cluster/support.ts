@@ -72,7 +72,7 @@ export const WAIT = `
 
 export async function proceed(pod, times = 1) {
   await logShows(pod, new RegExp(`(waiting[^]*){${times}}`));
-  await kubectl('exec', pod, '--', 'node', '-e', "process.kill(1, 'SIGUSR2')");
+  await signalPod('SIGUSR2', pod);
 }
 
 export function redisIsClean() {
@@ -86,7 +86,10 @@ export async function leader() {
   return (await get('lease', '-n', SYSTEM_NAMESPACE, `${RELEASE}-operator`)).spec.holderIdentity;
 }
 
-export async function signalOperator(pod, signal) {
-  const [{ containerID }] = (await get('pod', '-n', SYSTEM_NAMESPACE, pod)).status.containerStatuses;
+export const signalOperator = (pod, signal) => signalPod(signal, pod, '-n', SYSTEM_NAMESPACE);
+
+/** From the node, since a command within the container would die with it. */
+async function signalPod(signal, ...pod) {
+  const [{ containerID }] = (await get('pod', ...pod)).status.containerStatuses;
   await provider().onNode('ctr', '-n', 'k8s.io', 'tasks', 'kill', '-s', signal, containerID.split('//')[1]);
 }

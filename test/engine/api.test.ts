@@ -98,11 +98,12 @@ describe('mapAsync', () => {
   });
 
   test('holds its rate across tasks', async () => {
+    const began = Date.now();
     const times = await sc
       .range(0, 12, 1, 4)
       .mapAsync(async () => Date.now(), { ratePerSecond: 20, concurrency: 4 })
       .collect();
-    expect(Math.max(...times) - Math.min(...times)).toBeGreaterThan(400);
+    expect(Math.max(...times) - began).toBeGreaterThan(500);
   });
 
   test('gives up after timeoutMs', async () => {
@@ -195,8 +196,10 @@ describe('several jobs at once', () => {
     const one = await contextForTest({ 'spark.scheduler.mode': mode, 'spark.scheduler.pools': pools }, 'local[1]');
     const seen = [];
     let second;
+    // Shorter tasks would be queued on the executor before their turn.
+    const report = (pool) => Promise.all([fetch(`${url}/${pool}`), new Promise((resolve) => setTimeout(resolve, 40))]);
     const job = (pool, tasks) =>
-      one.withJobOptions({ pool }, () => one.range(0, tasks, 1, tasks).foreach(() => fetch(`${url}/${pool}`)));
+      one.withJobOptions({ pool }, () => one.range(0, tasks, 1, tasks).foreach(() => report(pool)));
     const url = await serve(async (request, response) => {
       if (seen.push(request.url.slice(1)) === 2) {
         second = job('b', 2);

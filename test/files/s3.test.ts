@@ -109,7 +109,7 @@ test('a running application uploads its event log, which outlasts a failed uploa
   const log = watchLog();
   isDown = true;
   await sc.range(0, 1).count();
-  await expect.poll(log, { timeout: 30_000 }).toMatch(/event log .* could not be saved/);
+  await expect.poll(log).toMatch(/event log .* could not be saved/);
   isDown = false;
   await sc.range(0, 1).count();
   const saved = () => s3.client.getObject({ Bucket: s3.bucket, Key: `live/${sc.applicationId}_1/events-000001.jsonl` });

@@ -17,6 +17,9 @@ const sc = await startContext({
   'spark.ui.port': 0,
   'spark.eventLog.enabled': true,
   'spark.eventLog.dir': `file://${logs}`,
+  // A heartbeat between the last live answer and the stop would be in the log alone.
+  'spark.executor.heartbeatInterval': '1h',
+  'spark.network.timeout': '3h',
   'spark.s3.endpoint': 'http://user:hunter2@127.0.0.1:9',
 });
 afterAll(() => sc.stop());

@@ -130,7 +130,9 @@ test('a write waits for a server that restarts', async () => {
 test('every command that waited gets the cause of a failure', async () => {
   const redis = await redisWith('--replicaof', '127.0.0.1', String(await freePort()));
   const store = storeAt(redis.url, { 'spark.redis.timeout': '500ms' });
-  const failures = await Promise.all(['a', 'b', 'c'].map((name) => store.put(key(name), Buffer.from('x')).catch(String)));
+  const failures = await Promise.all(
+    ['a', 'b', 'c'].map((name) => store.put(key(name), Buffer.from('x')).catch(String)),
+  );
   expect(failures).toEqual(new Array(3).fill(expect.stringContaining('READONLY')));
 });
 

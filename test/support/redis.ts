@@ -3,12 +3,23 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 
+// Below the ports that the system hands out, and apart from other workers', so none is taken before it is used.
+const PORTS_PER_WORKER = 2000;
+const FIRST_PORT = 20_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 5) * PORTS_PER_WORKER;
+let portsTried = process.pid * 97;
+
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
+  for (;;) {
+    const port = FIRST_PORT + (portsTried++ % PORTS_PER_WORKER);
+    const server = createServer().listen(port, '127.0.0.1');
+    try {
+      await once(server, 'listening');
+      await once(server.close(), 'close');
+      return port;
+    } catch (error) {
+      if (error.code !== 'EADDRINUSE') throw error;
+    }
+  }
 }
 
 /** A real Redis on loopback, which saves nothing. `args` are more options for redis-server. */
