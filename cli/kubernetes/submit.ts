@@ -91,9 +91,14 @@ async function createWithProgram(cluster: Cluster, draft: ApplicationDraft, arch
   const fresh = { ...program.metadata, name: undefined, generateName: `${program.metadata.name}-` };
   const { metadata } = await client.create(CONFIG_MAPS, { ...program, metadata: fresh });
   const application = await create(cluster, withProgram(draft, metadata.name)).catch(async (error: unknown) => {
-    // After a lost answer the application may exist, and need its program.
-    if (!isTransient(error)) await client.delete(CONFIG_MAPS, metadata);
-    throw error;
+    if (!isTransient(error)) {
+      await client.delete(CONFIG_MAPS, metadata);
+      throw error;
+    }
+    // After a lost answer the application may exist, now or in a moment, and need its program.
+    const created = await client.find(APPLICATIONS, { namespace: cluster.namespace, name: draft.metadata.name! });
+    if (created?.spec.sourceConfigMap?.name !== metadata.name) throw error;
+    return created;
   });
   await client.patch(CONFIG_MAPS, metadata, { metadata: { ownerReferences: ownedBy(APPLICATIONS, application) } });
   return application;

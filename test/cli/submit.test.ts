@@ -1,11 +1,14 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readBaseManifest } from '../../cli/kubernetes/base-manifest.js';
 import { draftApplication, withProgram } from '../../cli/kubernetes/draft.js';
 import { shownLine } from '../../cli/kubernetes/log-line.js';
 import { LogPosition } from '../../cli/kubernetes/log-position.js';
-import { brazier, folderOf } from '../support/command.js';
+import { brazier, folderOf, linesOf } from '../support/command.js';
 import { freePort } from '../support/redis.js';
 
 const draft = (overrides, base = {}, program = { file: 'etl.ts', args: [] }) =>
@@ -119,6 +122,34 @@ test("Brazier's log records are shown as text, and the program's JSON as it is",
   for (const line of [JSON.stringify(record), '{"level": cut off']) expect(shownLine(line)).toBe(line);
 });
 
+function envFor(server) {
+  const config = {
+    clusters: [{ name: 'test', cluster: { server, 'insecure-skip-tls-verify': true } }],
+    users: [{ name: 'me', user: {} }],
+    contexts: [{ name: 'test', context: { cluster: 'test', user: 'me' } }],
+  };
+  return { KUBECONFIG: join(folderOf({ config: JSON.stringify(config) }), 'config') };
+}
+
+test('an application whose creation got no answer is found, and owns its program', async ({ onTestFinished }) => {
+  let application, patch;
+  const server = createServer(async (request, response) => {
+    const answer = (object) => response.writeHead(object ? 200 : 404).end(JSON.stringify(object));
+    if (request.method === 'GET') return answer(application);
+    const body = await json(request);
+    if (request.method === 'PATCH') return answer((patch = body));
+    if (body.kind === 'ConfigMap') return answer({ metadata: { name: 'program', namespace: 'default' } });
+    application = { ...body, metadata: { ...body.metadata, uid: 'created' } };
+    return response.destroy();
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const options = { env: envFor(`http://127.0.0.1:${server.address().port}`), cwd: folderOf({ 'job.ts': '' }) };
+  const submitted = brazier(['submit', 'job.ts', '--name', 'job', '--detach', '--context', 'test'], options);
+  expect(await linesOf(submitted)).toEqual(['job']);
+  expect(patch.metadata.ownerReferences).toMatchObject([{ uid: 'created' }]);
+});
+
 describe('without a cluster', () => {
   test('a missing kubeconfig is named', async () => {
     const { code, stderr } = await brazier(['status', '--kubeconfig', 'absent.yaml']);
@@ -127,13 +158,8 @@ describe('without a cluster', () => {
 
   test('an unknown context and a server that is down are named', async () => {
     const server = `https://127.0.0.1:${await freePort()}`;
-    const config = {
-      clusters: [{ name: 'down', cluster: { server } }],
-      users: [{ name: 'me', user: {} }],
-      contexts: [{ name: 'down', context: { cluster: 'down', user: 'me' } }],
-    };
-    const env = { KUBECONFIG: join(folderOf({ config: JSON.stringify(config) }), 'config') };
+    const env = envFor(server);
     expect((await brazier(['logs', 'a', '--context', 'typo'], { env })).stderr).toContain('"typo"');
-    expect((await brazier(['delete', 'a', '--context', 'down'], { env })).stderr).toContain(`${server} failed`);
+    expect((await brazier(['delete', 'a', '--context', 'test'], { env })).stderr).toContain(`${server} failed`);
   });
 });
