@@ -1,11 +1,8 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { KubernetesClient } from '../../dist/operator/kubernetes/client.js';
 import { Informer } from '../../dist/operator/kubernetes/informer.js';
 import { PODS } from '../../dist/operator/kubernetes/kinds.js';
 import { Logger } from '../../dist/runtime/log/logger.js';
+import { clientOf } from '../support/api-server.js';
 
 const pod = (name, version) => ({ metadata: { name, namespace: 'n', resourceVersion: String(version) } });
 const listOf =
@@ -13,18 +10,6 @@ const listOf =
   (response) =>
     response.end(JSON.stringify({ items, metadata: { resourceVersion: String(version) } }));
 const event = (type, object) => `${JSON.stringify({ type, object })}\n`;
-
-async function clientOf(answer) {
-  const server = createServer(answer);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
-  const config = new KubeConfig();
-  config.loadFromClusterAndUser(
-    { name: 'test', server: `http://127.0.0.1:${server.address().port}`, skipTLSVerify: true },
-    { name: 'test' },
-  );
-  return new KubernetesClient(config);
-}
 
 test('a watch outlasts 429s, a dropped connection and an expired version, and never goes back in time', async () => {
   const throttled = (response) => response.writeHead(429, { 'retry-after': '0' }).end();
