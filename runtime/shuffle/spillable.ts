@@ -18,7 +18,10 @@ export abstract class Spillable {
   private interval = 1;
   private readonly reservation: Reservation;
 
-  constructor(protected readonly workspace: Workspace) {
+  constructor(
+    protected readonly workspace: Workspace,
+    private readonly maxBytes = Infinity,
+  ) {
     this.reservation = workspace.reserve();
     const { settings } = workspace.running.application;
     this.maxRecords = settings['spark.shuffle.spill.numElementsForceSpillThreshold'] ?? Infinity;
@@ -35,7 +38,8 @@ export abstract class Spillable {
     const bytes = this.measure();
     this.bytesPerRecord = Math.max(1, bytes / this.records);
     const squeezed = isHeapNearlyFull();
-    if (!this.reservation.covers(bytes) || squeezed || this.records >= this.maxRecords) {
+    const isFull = bytes >= this.maxBytes || this.records >= this.maxRecords;
+    if (!this.reservation.covers(bytes) || squeezed || isFull) {
       this.spill();
       this.release();
       this.records = 0;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { SparkContext } from 'brazier';
+import { HashPartitioner, SparkContext } from 'brazier';
 
 // 'costarring' and 'liquid' have the same hash, so only a comparison tells them apart.
 const KEYS = [0, 1, '1', 1n, NaN, null, 2.5, 'costarring', 'liquid', [1, 'a'], { a: 1 }, new Date(5)];
@@ -68,6 +68,21 @@ describe.each([undefined, 300, 11])('spilling after %s records', (threshold) => 
     ['fullOuterJoin', true, true],
   ])('%s', async (operator, keepLeft, keepRight) => {
     expect(unordered(await a[operator](b, 1).collect())).toEqual(unordered(joined(keepLeft, keepRight)));
+  });
+
+  test('a join takes a key whose right side alone does not fit, and a left side that is async', async () => {
+    const heavy = Array.from({ length: 700 }, (_, i) => ['heavy', i]);
+    const few = sc.parallelize(['heavy', 'lone', 'heavy'], 1).map((key) => [key, key.length]);
+    const many = sc.parallelize([...heavy, ['other', 0]], 2).partitionBy(new HashPartitioner(1));
+    const waiting = few.partitionBy(new HashPartitioner(1)).mapPartitions(
+      async function* (pairs) {
+        yield* pairs;
+      },
+      { preservesPartitioning: true },
+    );
+    const matches = heavy.map(([key, i]) => [key, [5, i]]);
+    const expected = [...matches, ...matches, ['lone', [4, null]], ['other', [null, 0]]];
+    expect(unordered(await waiting.fullOuterJoin(many).collect())).toEqual(unordered(expected));
   });
 
   test.each([true, false])('a sort is stable (ascending: %s)', async (ascending) => {

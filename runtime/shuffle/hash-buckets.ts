@@ -1,0 +1,63 @@
+// Hot: `add` runs for each record. Records wait only for a moment, so they die young.
+import { MIB } from '../settings/units.js';
+import { ColumnBuilder, sliceOf, type Pairs } from '../values/column.js';
+import { hashKey } from '../values/hash.js';
+import { SpillFile } from './spill-file.js';
+import { Spillable } from './spillable.js';
+import type { Workspace } from './workspace.js';
+
+/** Taken from the top of the hash, since a table of one bucket's keys goes by the bottom. */
+const BUCKET_BITS = 5;
+const MAX_WAITING_BYTES = 2 * MIB;
+
+interface Bucket {
+  keys: ColumnBuilder;
+  values: ColumnBuilder;
+  file: SpillFile<Pairs>;
+}
+
+/** Deals pairs to files by the hash of their keys, and sorts nothing. Equal keys always get the same place. */
+export class HashBuckets extends Spillable {
+  private readonly buckets: Bucket[];
+
+  constructor(workspace: Workspace) {
+    super(workspace, MAX_WAITING_BYTES);
+    this.buckets = Array.from({ length: 1 << BUCKET_BITS }, () => ({
+      keys: new ColumnBuilder(),
+      values: new ColumnBuilder(),
+      file: new SpillFile<Pairs>(workspace),
+    }));
+  }
+
+  add(key: unknown, value: unknown): void {
+    const { keys, values } = this.buckets[hashKey(key) >>> (32 - BUCKET_BITS)];
+    keys.push(key);
+    values.push(value);
+    if (--this.untilCheck === 0) this.check();
+  }
+
+  close(): SpillFile<Pairs>[] {
+    this.spill();
+    this.release();
+    return this.buckets.map(({ file }) => file);
+  }
+
+  protected measure(): number {
+    return this.buckets.reduce((sum, { keys, values }) => sum + keys.bytes + values.bytes, 0);
+  }
+
+  protected spill(): void {
+    this.workspace.running.count('memoryBytesSpilled', Math.round(this.measure()));
+    for (const { keys, values, file } of this.buckets) {
+      if (keys.length > 0) file.write(inBatches({ keys: keys.column(), values: values.column() }, this.batchSize()));
+      keys.clear();
+      values.clear();
+    }
+  }
+}
+
+function* inBatches({ keys, values }: Pairs, size: number): Generator<Pairs> {
+  for (let from = 0; from < keys.length; from += size) {
+    yield { keys: sliceOf(keys, from, from + size), values: sliceOf(values, from, from + size) };
+  }
+}
