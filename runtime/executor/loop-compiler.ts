@@ -30,6 +30,11 @@ export interface Tail {
   after?: string;
 }
 
+/** Passes each pair to `sink.add`. Each kind of sink needs an id of its own, so that the call has one target. */
+export function addingPairs(id: string): Tail {
+  return { id, wants: 'pair', each: (key, value) => `sink.add(${key}, ${value});` };
+}
+
 export type Loop = (batch: unknown, steps: Step[], sink: unknown) => unknown;
 
 const loops = new BoundedCache<string, Loop>(1000);

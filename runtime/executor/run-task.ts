@@ -9,7 +9,7 @@ import { writeFrame } from '../values/frames.js';
 import { compute } from './compute.js';
 import type { Flow } from './flow.js';
 import { takeGcTime } from './gc-time.js';
-import type { Tail } from './loop-compiler.js';
+import { addingPairs } from './loop-compiler.js';
 import { combineAndWrite } from './operations/aggregate.js';
 import type { TaskRun } from './task-run.js';
 
@@ -31,7 +31,7 @@ const FINAL_CODES = new Set([
   'INDETERMINATE_STAGE',
 ]);
 
-const writing: Tail = { id: 'shuffle', wants: 'pair', each: (key, value) => `sink.add(${key}, ${value});` };
+const writing = addingPairs('shuffle');
 
 export async function runTask(run: TaskRun): Promise<TaskOutcome> {
   const began = performance.now();

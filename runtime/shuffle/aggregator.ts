@@ -1,4 +1,4 @@
-import { ColumnBuilder, sliceOf, type Pairs } from '../values/column.js';
+import { ColumnBuilder, inBatches, type Pairs } from '../values/column.js';
 import { KeyIndex } from '../values/key-index.js';
 import { sizeOf } from '../values/size.js';
 import type { Merger } from './merger.js';
@@ -36,9 +36,7 @@ export abstract class CombinerTable extends Spillable {
     const values = this.combiners.column();
     this.empty();
     const batchSize = this.batchSize(this.bytesPerKey);
-    for (let from = 0; from < keys.length; from += batchSize) {
-      yield { keys: sliceOf(keys, from, from + batchSize), values: sliceOf(values, from, from + batchSize) };
-    }
+    yield* inBatches({ keys, values }, batchSize);
   }
 
   protected empty(): void {

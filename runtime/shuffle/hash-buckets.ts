@@ -1,6 +1,6 @@
 // Hot: `add` runs for each record. Records wait only for a moment, so they die young.
 import { MIB } from '../settings/units.js';
-import { ColumnBuilder, sliceOf, type Pairs } from '../values/column.js';
+import { ColumnBuilder, inBatches, type Pairs } from '../values/column.js';
 import { hashKey } from '../values/hash.js';
 import { SpillFile } from './spill-file.js';
 import { Spillable } from './spillable.js';
@@ -53,11 +53,5 @@ export class HashBuckets extends Spillable {
       keys.clear();
       values.clear();
     }
-  }
-}
-
-function* inBatches({ keys, values }: Pairs, size: number): Generator<Pairs> {
-  for (let from = 0; from < keys.length; from += size) {
-    yield { keys: sliceOf(keys, from, from + size), values: sliceOf(values, from, from + size) };
   }
 }

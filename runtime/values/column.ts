@@ -26,7 +26,13 @@ export function recordsOf(batch: Batch): unknown[] {
   return Array.isArray(batch) ? batch : Array.from(batch);
 }
 
-export function sliceOf(column: Column, from: number, to: number): Column {
+export function* inBatches({ keys, values }: Pairs, size: number): Generator<Pairs> {
+  for (let from = 0; from < keys.length; from += size) {
+    yield { keys: sliceOf(keys, from, from + size), values: sliceOf(values, from, from + size) };
+  }
+}
+
+function sliceOf(column: Column, from: number, to: number): Column {
   return Array.isArray(column) ? column.slice(from, to) : column.subarray(from, to);
 }
 

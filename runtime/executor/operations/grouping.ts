@@ -4,11 +4,11 @@ import { Grouper } from '../../shuffle/grouper.js';
 import { Sorter } from '../../shuffle/sorter.js';
 import type { Input } from '../compute.js';
 import type { Flow } from '../flow.js';
-import type { Tail } from '../loop-compiler.js';
+import { addingPairs, type Tail } from '../loop-compiler.js';
 import type { TaskRun } from '../task-run.js';
 import { warnOfKeyKinds } from './key-kinds.js';
 
-const sorting: Tail = { id: 'sort', wants: 'pair', each: (key, value) => `sink.add(${key}, ${value});` };
+const sorting = addingPairs('sort');
 
 export const grouping: Tail = {
   id: 'group',

@@ -10,7 +10,7 @@ import type { SpillFile } from '../../shuffle/spill-file.js';
 import type { Batch } from '../../values/column.js';
 import type { Input } from '../compute.js';
 import type { Flow } from '../flow.js';
-import type { Tail } from '../loop-compiler.js';
+import { addingPairs } from '../loop-compiler.js';
 import type { TaskRun } from '../task-run.js';
 import { grouping } from './grouping.js';
 import { warnOfKeyKinds } from './key-kinds.js';
@@ -28,7 +28,7 @@ interface Join {
 const [LEFT, RIGHT] = [0, 1];
 const SIDES = 2;
 
-const dividing: Tail = { id: 'divide', wants: 'pair', each: (key, value) => `sink.add(${key}, ${value});` };
+const dividing = addingPairs('divide');
 
 export async function join(run: TaskRun, node: StageNode, inputs: Input[], kept: Kept): Promise<Flow> {
   warnOfKeyKinds(run, node);
