@@ -1,4 +1,4 @@
-// Compiles the source to dist/, file by file. `--no-types` skips the type check and the declarations.
+// Compiles the source to dist/, file by file. `--no-check` skips the type check, and `--no-types` the declarations too.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -26,9 +26,11 @@ await build({ ...zod, banner, bundle: true, minifyWhitespace: true, format: 'esm
 for (const asset of files.filter((file) => !isSource(file))) cpSync(asset, `dist/${asset}`);
 chmodSync('dist/cli/main.js', 0o755);
 
-if (!process.argv.includes('--no-types')) {
+const tsc = (...args) =>
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', ...args], { stdio: 'inherit' });
+if (process.argv.includes('--no-check')) {
+  tsc('--noCheck');
+} else if (!process.argv.includes('--no-types')) {
   const projects = ['tsconfig.json', ...files.filter((file) => file.endsWith('/tsconfig.json'))];
-  for (const project of projects) {
-    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '--project', project], { stdio: 'inherit' });
-  }
+  for (const project of projects) tsc('--project', project);
 }
