@@ -6,7 +6,8 @@ import { RELEASE, SYSTEM_NAMESPACE } from '../../scripts/cluster/state.mjs';
 export const SMALL = { coreRequest: '20m', memory: '512m' };
 export const OPERATOR = ['-n', SYSTEM_NAMESPACE, '-l', 'app.kubernetes.io/component=operator'];
 
-export const until = (check, timeout = 120_000) => vi.waitFor(check, { timeout, interval: 250 });
+// Most checks start kubectl, which takes CPU from the pods that they wait for.
+export const until = (check, timeout = 120_000) => vi.waitFor(check, { timeout, interval: 500 });
 export const kubectl = (...args) => output(...inCluster('kubectl', ...args));
 export const get = async (...args) => JSON.parse(await kubectl('get', ...args, '-o', 'json'));
 export const list = async (...args) => (await get(...args)).items;
