@@ -95,6 +95,20 @@ describe.each(Object.entries(places))('on %s', (_name, place) => {
     expect(await place.list(out)).toEqual(['_SUCCESS', ...range(8).map((i) => `part-0000${i}`)]);
     expect(await sc.textFile(out).map(Number).collect()).toEqual(range(40_000));
   });
+
+  test('SPARK-39195: a partition is committed once, although its executor dies just after writing it', async () => {
+    const cluster = await contextForTest({ ...s3.conf, 'spark.redis.url': redis.url }, 'local-cluster[1,1,512]');
+    const out = place.fresh();
+    const partitions = cluster.range(0, 2, 1, 2).map((i) => {
+      if (i === 1 && TaskContext.get().attemptNumber() === 0) process.kill(process.pid, 'SIGKILL');
+      return i;
+    });
+    const log = watchLog();
+    await partitions.saveAsTextFile(out);
+    expect(log()).toMatch(/Lost executor/);
+    expect(await place.list(out)).toEqual(['_SUCCESS', 'part-00000', 'part-00001']);
+    expect(await sc.textFile(out).collect()).toEqual(['0', '1']);
+  });
 });
 
 test.each(['a.bz2', 'a.xlsx', 'a.orc'])('%s is refused by name', async (name) => {
