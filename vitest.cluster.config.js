@@ -6,6 +6,7 @@ export default defineConfig({
     ...base.test,
     include: ['test/cluster/**/*.test.{ts,js}'],
     exclude: ['**/node_modules/**', '**/fixtures/**'],
+    tags: [{ name: 'long', description: 'It takes a minute or two, so only `npm run test:cluster:long` runs it.' }],
     // The files share one cluster.
     maxWorkers: 1,
     testTimeout: 300_000,

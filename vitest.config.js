@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{ts,js}'],
-    exclude: ['test/cluster/**', '**/node_modules/**'],
+    exclude: ['test/cluster/**', 'test/programs/**', '**/node_modules/**'],
     // `brazier` is the built package, loaded by Node itself, as a user's tests load it.
     server: { deps: { external: [/\/dist\//] } },
     env: { AWS_EC2_METADATA_DISABLED: 'true', KUBECONFIG: '/dev/null' },

@@ -7,25 +7,26 @@ import { brazier, duckdb, inputsFor, spark } from './engines.mjs';
 import { median } from './median.mjs';
 
 const DATA_JOBS = ['wordcount', 'sort', 'join', 'pagerank', 'kmeans'];
+const RECORD_JOBS = ['sessions', 'rollup', 'outerjoin', 'distinct', 'sortby', 'cache'];
 const SQL_JOBS = ['wordcount', 'sort', 'join'];
-const SHUFFLING_JOBS = [...DATA_JOBS, 'shuffle'];
+const SHUFFLING_JOBS = [...DATA_JOBS, ...RECORD_JOBS, 'shuffle'];
 
-const text = (fallback) => ({ type: 'string', default: fallback });
-const flag = (fallback) => ({ type: 'boolean', default: fallback });
+const stringOption = (fallback) => ({ type: 'string', default: fallback });
+const booleanOption = (fallback) => ({ type: 'boolean', default: fallback });
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
   allowNegative: true,
   options: {
-    scale: text('1'),
-    seed: text('1'),
-    runs: text('3'),
-    master: text('local[2]'),
-    memory: text('4g'),
-    redis: flag(true),
-    'redis-memory': text('0'),
+    scale: stringOption('1'),
+    seed: stringOption('1'),
+    runs: stringOption('3'),
+    master: stringOption('local[2]'),
+    memory: stringOption('4g'),
+    redis: booleanOption(true),
+    'redis-memory': stringOption('0'),
     'spill-after': { type: 'string' },
-    spark: flag(true),
-    duckdb: flag(false),
+    spark: booleanOption(true),
+    duckdb: booleanOption(false),
   },
 });
 
@@ -52,17 +53,17 @@ async function runSideBySide(job) {
 }
 
 function summarize(rounds) {
-  const middle = (pick) => median(rounds.map(pick));
+  const medianOf = (pick) => median(rounds.map(pick));
   const columns = {
-    'Spark s': middle(({ spark }) => spark?.seconds),
-    'Brazier s': middle(({ brazier }) => brazier.seconds),
-    ratio: middle(({ spark, brazier }) => spark?.seconds / brazier.seconds),
-    'DuckDB s': middle(({ duckdb }) => duckdb?.seconds),
-    'Spark MB': middle(({ spark }) => spark?.megabytes),
-    'Brazier MB': middle(({ brazier }) => brazier.megabytes),
-    'MB spilled': middle(({ brazier }) => brazier.spilledBytes / 2 ** 20),
-    'MB to Redis': middle(({ brazier }) => brazier.redis?.receivedBytes / 2 ** 20),
-    commands: middle(({ brazier }) => brazier.redis?.commands),
+    'Spark s': medianOf(({ spark }) => spark?.seconds),
+    'Brazier s': medianOf(({ brazier }) => brazier.seconds),
+    ratio: medianOf(({ spark, brazier }) => spark?.seconds / brazier.seconds),
+    'DuckDB s': medianOf(({ duckdb }) => duckdb?.seconds),
+    'Spark MB': medianOf(({ spark }) => spark?.megabytes),
+    'Brazier MB': medianOf(({ brazier }) => brazier.megabytes),
+    'MB spilled': medianOf(({ brazier }) => brazier.spilledBytes / 2 ** 20),
+    'MB to Redis': medianOf(({ brazier }) => brazier.redis?.receivedBytes / 2 ** 20),
+    commands: medianOf(({ brazier }) => brazier.redis?.commands),
   };
   return Object.fromEntries(Object.entries(columns).filter(([, figure]) => !Number.isNaN(figure)));
 }
@@ -74,8 +75,9 @@ for (const job of positionals.length > 0 ? positionals : [...SHUFFLING_JOBS, 'ta
   table[job] = summarize(rounds);
   console.error(job, JSON.stringify(table[job]));
 }
-if (DATA_JOBS.every((job) => table[job]?.ratio)) {
-  const product = DATA_JOBS.reduce((total, job) => total * table[job].ratio, 1);
-  table['geometric mean'] = { ratio: Number((product ** (1 / DATA_JOBS.length)).toPrecision(3)) };
+for (const [name, jobs] of Object.entries({ 'the five': DATA_JOBS, records: RECORD_JOBS })) {
+  if (!jobs.every((job) => table[job]?.ratio)) continue;
+  const product = jobs.reduce((total, job) => total * table[job].ratio, 1);
+  table[`geometric mean, ${name}`] = { ratio: Number((product ** (1 / jobs.length)).toPrecision(3)) };
 }
 console.table(table);

@@ -1,4 +1,5 @@
-// Three of jobs.mjs as SQL, to show what the same cores can do without closures. Arguments: JOB DATA_DIR OUT_DIR
+// Runs some jobs of jobs.mjs as SQL on DuckDB, to show what the same cores can do without closures.
+// Arguments: JOB DATA_DIR OUT_DIR
 import { mkdirSync } from 'node:fs';
 import { DuckDBInstance } from '@duckdb/node-api';
 
@@ -29,7 +30,7 @@ const queries = {
 mkdirSync(out, { recursive: true });
 const instance = await DuckDBInstance.create(':memory:', { threads: '2', temp_directory: `${out}.tmp` });
 const connection = await instance.connect();
-const began = performance.now();
+const startedAt = performance.now();
 const rows = (await connection.runAndReadAll(queries[job])).getRows();
 const result = rows.map((row) => row.join('=')).join(' ');
-console.log(JSON.stringify({ seconds: (performance.now() - began) / 1000, result }));
+console.log(JSON.stringify({ seconds: (performance.now() - startedAt) / 1000, result }));

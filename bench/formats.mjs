@@ -8,7 +8,7 @@ import { DuckDBInstance } from '@duckdb/node-api';
 import { brazier, CACHE, duckdb, spark } from './engines.mjs';
 import { median } from './median.mjs';
 
-// As many rows as make about 500 MB.
+// These many rows make about 500 MB in each format.
 const ROWS = { csv: 9_000_000, json: 4_750_000, parquet: 18_700_000 };
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,

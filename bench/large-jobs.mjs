@@ -1,11 +1,11 @@
-// Jobs whose data is larger than a 512 MB executor, at `scale` 1. Each returns what it got and what is right.
+// At `scale` 1, these jobs' data is larger than a 512 MB executor. Each returns its actual and its expected result.
 import { StorageLevel } from 'brazier';
 
 const plus = (a, b) => a + b;
 const sumBelow = (n) => (n * (n - 1)) / 2;
 const PRIME = 7919;
 
-/** Each number below `count` once, out of order, provided that PRIME does not divide `count`. */
+/** Gives each number below `count` once, out of order, provided that PRIME does not divide `count`. */
 const scrambled = (sc, count) => sc.range(0, count, 1, 8).map((i) => (i * PRIME) % count);
 const lineOf = (i) =>
   String(i)
@@ -16,13 +16,14 @@ function summaryOfLines(lines) {
   const summary = { first: undefined, count: 0, wrong: 0 };
   for (const line of lines) {
     summary.first ??= Number(line.slice(0, 12));
-    if (line !== lineOf(summary.first + summary.count++)) summary.wrong++;
+    if (line !== lineOf(summary.first + summary.count)) summary.wrong++;
+    summary.count++;
   }
   return [summary];
 }
 
 export const largeJobs = {
-  /** 2 GB of lines. */
+  /** Sorts 2 GB of lines. */
   async sort(sc, scale) {
     const count = 20e6 * scale;
     const pairs = scrambled(sc, count)
@@ -33,20 +34,20 @@ export const largeJobs = {
     for (const { first, count, wrong } of await lines.mapPartitions(summaryOfLines).collect()) {
       if (first === inOrder && wrong === 0) inOrder += count;
     }
-    return { got: inOrder, right: count };
+    return { actual: inOrder, expected: count };
   },
 
-  /** 20 million distinct keys, each twice. */
+  /** Reduces 20 million distinct keys, each of which comes twice. */
   async reduceByKey(sc, scale) {
     const keys = 20e6 * scale;
     const sums = scrambled(sc, 2 * keys)
       .map((i) => [`key-${i % keys}`, i])
       .reduceByKey(plus, 2);
     const scores = sums.map(([key, sum]) => (sum === 2 * Number(key.slice(4)) + keys ? 1 : NaN));
-    return { got: await scores.reduce(plus), right: keys };
+    return { actual: await scores.reduce(plus), expected: keys };
   },
 
-  /** 40 million values under one key. */
+  /** Groups 40 million values under one key. */
   async groupByKey(sc, scale) {
     const count = 40e6 * scale;
     const totals = sc
@@ -58,32 +59,32 @@ export const largeJobs = {
         for (const value of values) sum += value;
         return sum;
       });
-    return { got: await totals.collect(), right: [['one', sumBelow(count)]] };
+    return { actual: await totals.collect(), expected: [['one', sumBelow(count)]] };
   },
 
-  /** Two sides of 800 MB each. */
+  /** Joins two sides of 800 MB each. */
   async join(sc, scale) {
     const count = 8e6 * scale;
     const left = scrambled(sc, count).map((i) => [i, lineOf(i)]);
     const right = sc.range(0, count, 1, 8).map((i) => [i, lineOf(i + 1)]);
     const matched = left.join(right, 2).map(([i, [a, b]]) => (a === lineOf(i) && b === lineOf(i + 1) ? i : NaN));
-    return { got: await matched.reduce(plus), right: sumBelow(count) };
+    return { actual: await matched.reduce(plus), expected: sumBelow(count) };
   },
 
-  /** 1 GB, where two executors have room for 254 MB. */
+  /** Caches 1 GB, where two executors have room for 254 MB. */
   async cache(sc, scale) {
     const count = 10.6e6 * scale;
-    const got = [];
+    const actual = [];
     for (const level of [StorageLevel.MEMORY_ONLY, StorageLevel.MEMORY_AND_DISK]) {
       const lines = sc.range(0, count, 1, 32).map(lineOf).persist(level);
       const total = lines.map((line) => Number(line.slice(0, 12)));
-      got.push(await total.reduce(plus), await total.reduce(plus));
+      actual.push(await total.reduce(plus), await total.reduce(plus));
       await lines.unpersist();
     }
-    return { got, right: Array(4).fill(sumBelow(count)) };
+    return { actual, expected: Array(4).fill(sumBelow(count)) };
   },
 
-  /** One shuffled partition of 2 GB, which is four times the executor's memory. */
+  /** Reads one shuffled partition of 2 GB, which is four times the executor's memory. */
   async mapPartitions(sc, scale) {
     const count = 20e6 * scale;
     const lines = sc
@@ -91,6 +92,6 @@ export const largeJobs = {
       .map((i) => [0, lineOf(i)])
       .partitionBy(1)
       .values();
-    return { got: await lines.mapPartitions(summaryOfLines).collect(), right: [{ first: 0, count, wrong: 0 }] };
+    return { actual: await lines.mapPartitions(summaryOfLines).collect(), expected: [{ first: 0, count, wrong: 0 }] };
   },
 };

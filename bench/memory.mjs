@@ -12,14 +12,14 @@ async function measure(job, redis) {
   const conf = { 'spark.redis.url': redis.url, 'spark.ui.enabled': false, 'spark.task.maxFailures': 1 };
   const sc = await SparkContext.create({ master: 'local-cluster[2,1,512]', conf });
   const watcher = watchPeaks(process.pid);
-  const began = performance.now();
+  const startedAt = performance.now();
   try {
-    const { got, right } = await job(sc, 1);
-    assert.deepEqual(got, right);
+    const { actual, expected } = await job(sc, 1);
+    assert.deepEqual(actual, expected);
     const executors = [...watcher.stop()].filter(([pid]) => pid !== process.pid && pid !== redis.pid);
     const peak = Math.round(Math.max(...executors.map(([, megabytes]) => megabytes)));
     assert(peak <= LIMIT_MEGABYTES, `An executor's resident memory reached ${peak} MB.`);
-    return { seconds: Math.round((performance.now() - began) / 100) / 10, 'largest executor MB': peak };
+    return { seconds: Math.round((performance.now() - startedAt) / 100) / 10, 'largest executor MB': peak };
   } finally {
     await sc.stop();
   }

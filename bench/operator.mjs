@@ -1,7 +1,8 @@
 // The operator's latency and throughput on the test cluster, which must be up, and is best taken down afterwards.
 // Usage: npm run cluster -- exec node bench/operator.mjs
 import { KubernetesClient } from '../dist/operator/kubernetes/client.js';
-import { APPLICATIONS, PODS } from '../dist/operator/kubernetes/kinds.js';
+import { PODS } from '../dist/operator/kubernetes/kinds.js';
+import { APPLICATIONS } from '../dist/operator/resources/kinds.js';
 import { installChart } from '../scripts/cluster/cluster.mjs';
 import { waitFor } from '../scripts/cluster/commands.mjs';
 import { SYSTEM_NAMESPACE } from '../scripts/cluster/state.mjs';

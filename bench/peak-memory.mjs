@@ -1,9 +1,9 @@
-// Peak resident memory of processes, as Linux records it.
+// These functions read the peak resident memory of processes, as Linux records it.
 import { readdirSync, readFileSync } from 'node:fs';
 
 const SAMPLING_MS = 100;
 
-/** Empty for a process or thread that has just ended. */
+/** Returns `empty` if the read fails, as it does for a process that has just ended. */
 function orEmpty(read, empty) {
   try {
     return read();
@@ -29,9 +29,12 @@ export function watchPeaks(rootPid) {
   let samples = 0;
   const sample = () => {
     // Listing all processes costs a hundred times more than reading a few.
-    if (samples++ % 10 === 0) {
-      for (const [pid, parent] of parentsByProcess()) if (peaks.has(parent) && !peaks.has(pid)) peaks.set(pid, 0);
+    if (samples % 10 === 0) {
+      for (const [pid, parent] of parentsByProcess()) {
+        if (peaks.has(parent) && !peaks.has(pid)) peaks.set(pid, 0);
+      }
     }
+    samples++;
     for (const [pid, peak] of peaks) peaks.set(pid, peakMegabytes(pid) || peak);
   };
   const timer = setInterval(sample, SAMPLING_MS).unref();

@@ -3,7 +3,7 @@ import { tsImport } from 'tsx/esm/api';
 
 const { startRedis } = await tsImport('../test/support/redis.ts', import.meta.url);
 
-/** A new Redis, so that its peak memory and its counters belong to one run. */
+/** Starts a new Redis, so that its peak memory and its counters belong to one run. */
 export async function startBenchRedis(maxMemory = '0') {
   const server = await startRedis({ args: ['--maxmemory', maxMemory] });
   async function traffic() {

@@ -1,4 +1,5 @@
-// What the Web UI costs. Usage: npm run bench -- ui
+// Measures what the Web UI costs in start time, CPU and memory, and how fast its pages load.
+// Usage: npm run bench -- ui
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -11,9 +12,9 @@ const start = (enabled) =>
   SparkContext.create({ master: 'local[2]', conf: { 'spark.ui.enabled': enabled, 'spark.log.level': 'warn' } });
 
 async function measureOnce(enabled) {
-  const began = performance.now();
+  const startedAt = performance.now();
   const sc = await start(enabled);
-  const startMs = performance.now() - began;
+  const startMs = performance.now() - startedAt;
   await sc
     .parallelize(
       Array.from({ length: 10_000 }, (_, i) => i),
@@ -54,16 +55,16 @@ async function loadPages(url) {
   const page = await browser.newPage();
   await warmUp(page);
   for (const path of PAGES) {
-    const began = performance.now();
+    const startedAt = performance.now();
     const response = await page.goto(`${url}/${path}`);
     await page.evaluate('new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))');
-    console.log(`/${path}: status ${response.status()}, painted after ${Math.round(performance.now() - began)} ms`);
+    console.log(`/${path}: status ${response.status()}, painted after ${Math.round(performance.now() - startedAt)} ms`);
   }
   await browser.close();
 }
 
-async function fill() {
-  const { collectGarbage } = await import('../dist/runtime/storage/garbage.js');
+async function measureAfterManyJobs() {
+  const { collectGarbage } = await import('../dist/runtime/shared/memory/garbage.js');
   const sc = await start(true);
   const heaps = {};
   for (let job = 1; job <= 5000; job++) {
@@ -82,5 +83,5 @@ if (process.argv[2]) {
   await measureOnce(process.argv[2] === 'true');
 } else {
   compareOverhead();
-  await fill();
+  await measureAfterManyJobs();
 }

@@ -1,12 +1,15 @@
 #!/usr/bin/env node
 // Each command is loaded when it is called, so that `brazier run` starts quickly.
 import { Command } from 'commander';
-import { hasCode } from '../runtime/errors.js';
-import { exitWithFailure } from './failure.js';
-import { addKubernetesCommands } from './kubernetes/commands.js';
+import { hasCode } from '../runtime/shared/errors.js';
+import { exitWithFailure } from './command/failure.js';
+import { addClusterShellOptions, addKubernetesCommands, checkShellOptions } from './kubernetes/commands.js';
+import type { ClusterShellOptions } from './kubernetes/shell.js';
+import { addPodCommands } from './pod-commands.js';
 import type { HistoryOptions } from './history.js';
-import { addLaunchOptions, confOption, wholeNumber, type LaunchOptions } from './launch-options.js';
-import { version } from './own-package.js';
+import { addLaunchOptions, confOption, wholeNumber, type LaunchOptions } from './command/launch-options.js';
+import { version } from './command/own-package.js';
+import { addSqlCommand } from './sql/command.js';
 
 const brazier = new Command('brazier')
   .description("Spark's execution model for TypeScript, native to Kubernetes")
@@ -23,13 +26,20 @@ addLaunchOptions(brazier.command('run'))
     await run(file, args, options);
   });
 
-addLaunchOptions(brazier.command('shell'))
-  .description('start a TypeScript prompt with a SparkContext named sc')
-  .action(async (options: LaunchOptions) => {
+addClusterShellOptions(addLaunchOptions(brazier.command('shell')))
+  .description('start a TypeScript prompt with a SparkContext named sc and a SparkSession named spark')
+  .action(async (options: LaunchOptions & ClusterShellOptions & { cluster?: boolean }) => {
+    checkShellOptions(options);
+    if (options.cluster) {
+      const { clusterShell } = await import('./kubernetes/shell.js');
+      process.exitCode = await clusterShell(options);
+      return;
+    }
     const { shell } = await import('./shell/shell.js');
     await shell(options);
   });
 
+addSqlCommand(brazier);
 addKubernetesCommands(brazier);
 
 brazier
@@ -43,19 +53,21 @@ brazier
     await history(dir, options);
   });
 
-brazier.command('executor', { hidden: true }).action(async () => {
-  const { runExecutor } = await import('./executor.js');
-  await runExecutor();
-});
+brazier
+  .command('recover')
+  .description('take back or finish a save that was cut short, and remove its staged files')
+  .argument('<path>', 'the output folder, local or s3://')
+  .addOption(confOption())
+  .action(async (path: string, options: LaunchOptions) => {
+    const { recover } = await import('./recover.js');
+    await recover(path, options);
+  });
 
-brazier.command('operator', { hidden: true }).action(async () => {
-  const { runOperator } = await import('../operator/main.js');
-  await runOperator();
-});
+addPodCommands(brazier);
 
 // A reader such as `head` may stop early, which is no failure of a command that only prints.
 brazier.hook('preAction', (_root, command) => {
-  if (!['logs', 'status'].includes(command.name())) return;
+  if (!['logs', 'sql', 'status'].includes(command.name())) return;
   process.stdout.on('error', (error) => (hasCode(error, 'EPIPE') ? process.exit() : exitWithFailure(error)));
 });
 

@@ -1,10 +1,11 @@
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { BrazierError } from '../runtime/errors.js';
-import { exitWithFailure } from './failure.js';
-import { applyLaunchOptions, splitArguments, type LaunchOptions } from './launch-options.js';
-import { installLoader } from './program/loader.js';
+import { BrazierError } from '../runtime/shared/errors.js';
+import { realPathOf } from '../runtime/shared/program/files.js';
+import { exitWithFailure } from './command/failure.js';
+import { applyLaunchOptions, splitArguments, type LaunchOptions } from './command/launch-options.js';
+import { installLoader } from '../runtime/shared/program/loader.js';
 import { checkProgramName } from './program/name.js';
 
 export async function run(file: string, words: string[], given: LaunchOptions): Promise<void> {
@@ -12,6 +13,8 @@ export async function run(file: string, words: string[], given: LaunchOptions): 
   applyLaunchOptions(options, process.env);
   const main = await mainFileOf(file);
   process.argv = [process.execPath, main, ...args];
+  // The runtime comes first, because every import is slower once it passes through the loader's hooks.
+  await import('../runtime/index.js');
   await installLoader();
   process.on('uncaughtException', (error) => {
     const programHandlesIt = process.listenerCount('uncaughtException') > 1;
@@ -28,7 +31,7 @@ async function mainFileOf(file: string): Promise<string> {
     const { unpackProgram } = await import('./program/archive.js');
     return unpackProgram(file);
   }
-  const main = realpathSync(file);
+  const main = realPathOf(file);
   // Node runs a script whose name has no ending.
   if (extname(main) !== '') checkProgramName(main);
   return main;

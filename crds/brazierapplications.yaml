@@ -79,6 +79,22 @@ spec:
                   type: string
                   minLength: 1
                   maxLength: 4096
+                shell:
+                  description: Runs a shell in place of a program. `brazier shell --cluster` sets
+                    this.
+                  type: object
+                  properties:
+                    terminal:
+                      default: true
+                      description: Whether it has a terminal. Without one, it runs its input as a
+                        script.
+                      type: boolean
+                    idleTimeoutSeconds:
+                      default: 1800
+                      description: The shell ends after waiting this long for input.
+                      type: integer
+                      minimum: 1
+                      maximum: 604800
                 arguments:
                   description: What the program finds in `process.argv.slice(2)`.
                   maxItems: 1024
@@ -326,6 +342,12 @@ spec:
                       type: integer
                       minimum: 0
                       maximum: 2147483647
+                    resetFailuresAfterSeconds:
+                      description: Forgets earlier failures once an attempt has run this long without
+                        a stall. Unset, they always count.
+                      type: integer
+                      minimum: 1
+                      maximum: 2147483647
                 priority:
                   default: 0
                   description: Higher priorities leave the queue first. Nothing is preempted.
@@ -355,8 +377,8 @@ spec:
                   minimum: 0
                   maximum: 2147483647
               x-kubernetes-validations:
-                - rule: "[has(self.source), has(self.sourceConfigMap),
-                    has(self.mainApplicationFile)].exists_one(given, given)"
+                - rule: has(self.shell) || [has(self.source), has(self.sourceConfigMap),
+                    has(self.mainApplicationFile)].exists_one(given, given)
                   message: give exactly one of source, sourceConfigMap and mainApplicationFile
                 - rule: "has(self.source) ? has(oldSelf.source) && self.source == oldSelf.source :
                     !has(oldSelf.source)"
@@ -374,6 +396,9 @@ spec:
                 - rule: "has(self.arguments) ? has(oldSelf.arguments) && self.arguments ==
                     oldSelf.arguments : !has(oldSelf.arguments)"
                   message: "arguments cannot change: delete the application and create it again"
+                - rule: "has(self.shell) ? has(oldSelf.shell) && self.shell == oldSelf.shell :
+                    !has(oldSelf.shell)"
+                  message: "shell cannot change: delete the application and create it again"
             status:
               type: object
               properties:
@@ -394,7 +419,8 @@ spec:
                   description: Why it is in this phase, and what to do about it.
                   type: string
                 conditions:
-                  description: "`Admitted`, `Complete` and `Failed`, for `kubectl wait`."
+                  description: "`Admitted`, `Encrypted`, `Complete` and `Failed`, for `kubectl
+                    wait`."
                   type: array
                   items:
                     type: object
@@ -438,7 +464,8 @@ spec:
                   minimum: 0
                   maximum: 2147483647
                 failures:
-                  description: The attempts that have failed.
+                  description: The attempts that have failed, less those that the restart policy
+                    has forgotten.
                   type: integer
                   minimum: 0
                   maximum: 2147483647
@@ -471,6 +498,25 @@ spec:
                   description: When it succeeded or failed.
                   type: string
                   format: date-time
+                redisGeneration:
+                  description: Which Redis of the chart holds its data. Unset, that of release
+                    0.1.0.
+                  type: integer
+                  minimum: 0
+                  maximum: 2147483647
+                historyServer:
+                  description: The server that shows its event logs, for `brazier ui`.
+                  type: object
+                  properties:
+                    namespace:
+                      type: string
+                      description: The namespace of the server's pod.
+                    labelSelector:
+                      type: string
+                      description: The labels that select the server's pod.
+                  required:
+                    - namespace
+                    - labelSelector
                 attempt:
                   description: The operator's record of the attempt that is under way.
                   type: object
@@ -490,6 +536,11 @@ spec:
                       description: When the time that `startDeadlineSeconds` limits began.
                       type: string
                       format: date-time
+                    healthySince:
+                      description: When the time that `restartPolicy.resetFailuresAfterSeconds` counts
+                        began.
+                      type: string
+                      format: date-time
                     executorFailures:
                       description: Crashes of executors that count toward `executor.maxFailures`.
                       type: integer
@@ -503,7 +554,7 @@ spec:
                       type: string
                       format: date-time
                     countedExecutors:
-                      description: Crashed executors that are counted and not yet deleted.
+                      description: Crashed executors that are counted and still have a pod.
                       type: array
                       items:
                         type: integer

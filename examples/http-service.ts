@@ -6,17 +6,13 @@ const [url, products] = process.argv.slice(2);
 if (!products) throw new Error('Usage: brazier run http-service.ts URL PRODUCTS');
 await using sc = await SparkContext.create({ appName: 'http-service' });
 
-const prices = sc
-  .range(0, Number(products))
-  .batch(50)
-  .mapAsync(
-    async (ids, { signal }) => {
-      const response = await fetch(url, { method: 'POST', body: JSON.stringify(ids), signal });
-      if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
-      return (await response.json()) as number[];
-    },
-    { concurrency: 4, retries: 3, timeoutMs: 30_000, ratePerSecond: 100 },
-  )
-  .flatMap((cents) => cents);
+const prices = sc.range(0, Number(products)).mapBatchesAsync(
+  async (ids, { signal }) => {
+    const response = await fetch(url, { method: 'POST', body: JSON.stringify(ids), signal });
+    if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
+    return (await response.json()) as number[];
+  },
+  { batchSize: 50, concurrency: 4, retries: 3, timeoutMs: 30_000, ratePerSecond: 100 },
+);
 
 console.log(`Total: ${await prices.sum()} cents`);

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { APPLICATIONS } from './kubernetes/kinds.js';
-import type { Application, ApplicationStatus } from './resources/application.js';
+import { APPLICATIONS } from './resources/kinds.js';
+import type { BrazierApplication, ApplicationStatus } from './resources/application.js';
 
-const ORDINARY = /^(Admitted|Running|Completed|Suspended|Resumed|SpecChanged|WaitingFor.*)$/;
+const ORDINARY = /^(Admitted|Running|Completed|Suspended|Resumed|SpecChanged|DriverDisrupted|WaitingFor.*)$/;
 const MAX_MESSAGE_LENGTH = 1000;
 
-/** The Events that a change of status is worth. */
-export function eventsFor({ metadata, status = {} }: Application, before: ApplicationStatus) {
+/** Returns the Kubernetes Events that report a change of status. */
+export function eventsFor({ metadata, status = {} }: BrazierApplication, before: ApplicationStatus) {
   const { name, namespace, uid } = metadata;
   const causes: [reason: string, message: string][] = [];
   const crash = status.attempt?.lastExecutorFailureAt;

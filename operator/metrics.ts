@@ -1,31 +1,33 @@
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import { PHASES, type Application, type ApplicationStatus } from './resources/application.js';
+import { PHASES, type BrazierApplication, type ApplicationStatus } from './resources/application.js';
 
-/** What the leader has. A standby has none. */
+/** The leader reads its gauges from these. A standby has none. */
 export interface Gauges {
-  applications(): Application[];
+  applications(): BrazierApplication[];
   queueDepth(): number;
 }
 
 export class OperatorMetrics {
   readonly registry = new Registry();
-  private readonly named = (name: string, help: string) => ({
+  private readonly metricOptions = (name: string, help: string) => ({
     name: `brazier_operator_${name}`,
     help,
     registers: [this.registry],
   });
-  private readonly leader = new Gauge(this.named('leader', 'Whether this process holds the lease.'));
-  private readonly memory = new Gauge(this.named('resident_memory_bytes', 'The memory of this process.'));
-  private readonly depth = new Gauge(this.named('work_queue_depth', 'Objects that wait to be reconciled.'));
+  private readonly leader = new Gauge(this.metricOptions('leader', 'Whether this process holds the lease.'));
+  private readonly memory = new Gauge(this.metricOptions('resident_memory_bytes', 'The memory of this process.'));
+  private readonly depth = new Gauge(this.metricOptions('work_queue_depth', 'Objects that wait to be reconciled.'));
   private readonly phases = new Gauge({
-    ...this.named('applications', 'Applications by phase.'),
+    ...this.metricOptions('applications', 'Applications by phase.'),
     labelNames: ['phase'],
   });
   private readonly latency = new Histogram({
-    ...this.named('start_latency_seconds', "From an attempt's admission until its driver runs."),
+    ...this.metricOptions('start_latency_seconds', "From an attempt's admission until its driver runs."),
     buckets: [0.5, 1, 2, 5, 10, 30, 60, 300],
   });
-  readonly errors = new Counter(this.named('reconcile_errors_total', 'Reconciliations that failed, conflicts aside.'));
+  readonly errors = new Counter(
+    this.metricOptions('reconcile_errors_total', 'Reconciliations that failed, conflicts aside.'),
+  );
   gauges?: Gauges;
 
   onStatus(status: ApplicationStatus, before: ApplicationStatus): void {

@@ -13,7 +13,7 @@ export class WorkQueue {
   private readonly running = new Set<string>();
   private readonly failures = new Map<string, number>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
-  private allowance = 0;
+  private startsLeft = 0;
 
   constructor(
     private readonly reconcile: Reconcile,
@@ -26,8 +26,8 @@ export class WorkQueue {
 
   start(): void {
     const refill = () => {
-      this.allowance = STARTS_PER_SECOND / 10;
-      this.pump();
+      this.startsLeft = STARTS_PER_SECOND / 10;
+      this.startWaiting();
     };
     setInterval(refill, 100).unref();
     refill();
@@ -35,14 +35,14 @@ export class WorkQueue {
 
   add(key: string): void {
     this.waiting.add(key);
-    queueMicrotask(() => this.pump());
+    queueMicrotask(() => this.startWaiting());
   }
 
-  private pump(): void {
+  private startWaiting(): void {
     for (const key of this.waiting) {
-      if (this.running.size >= WORKERS || this.allowance <= 0) return;
+      if (this.running.size >= WORKERS || this.startsLeft <= 0) return;
       if (this.running.has(key)) continue;
-      this.allowance--;
+      this.startsLeft--;
       this.waiting.delete(key);
       void this.run(key);
     }
@@ -63,7 +63,7 @@ export class WorkQueue {
       this.onError(key, error);
     }
     this.running.delete(key);
-    this.pump();
+    this.startWaiting();
   }
 
   private addAfter(key: string, milliseconds: number): void {

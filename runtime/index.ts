@@ -1,19 +1,26 @@
 /// <reference types="node" preserve="true" />
 /// <reference lib="esnext.disposable" preserve="true" />
-export type { SparkContextOptions } from './context/configuration.js';
-export type { JobOptions } from './context/job-scopes.js';
-export { SparkContext } from './context/spark-context.js';
-export { BrazierError } from './errors.js';
-export type { JsonReadOptions, ParquetReadOptions, SaveOptions, TextReadOptions } from './io/options.js';
-export type { ParquetSaveOptions, ParquetSchema } from './io/parquet/schema.js';
-export type { CsvReadOptions, CsvRow, CsvSaveOptions } from './io/table-options.js';
-export { StorageLevel } from './plan/storage-level.js';
-export type { CheckpointOptions } from './rdd/checkpointing.js';
-export { HashPartitioner, RangePartitioner, type Partitioner } from './rdd/partitioners.js';
-export type { RDD } from './rdd/rdd.js';
-export type { Stats } from './rdd/statistics.js';
-export type { Accumulator, NumberAccumulator } from './task/accumulator.js';
-export type { Broadcast } from './task/broadcast.js';
-export { executorLocal, type ExecutorLocal } from './task/executor-local.js';
-export type { MapAsyncOptions } from './task/map-async.js';
-export { TaskContext } from './task/task-context.js';
+export type { SparkContextOptions } from './driver/application/configuration.js';
+export type { JobOptions } from './driver/jobs/job-scopes.js';
+export { SparkContext } from './driver/api/spark-context.js';
+export { BrazierError } from './shared/errors.js';
+export type {
+  JsonReadOptions,
+  LineReadOptions,
+  ParquetReadOptions,
+  SaveOptions,
+  TextReadOptions,
+} from './shared/file-options/options.js';
+export type { ParquetSaveOptions, ParquetSchema } from './shared/file-options/parquet-schema.js';
+export type { CsvReadOptions, CsvRow, CsvSaveOptions } from './shared/file-options/table-options.js';
+export { StorageLevel } from './shared/plan/storage-level.js';
+export type { CheckpointOptions } from './driver/checkpoint/options.js';
+export { RangePartitioner } from './driver/api/range-partitioner.js';
+export { HashPartitioner, type Partitioner } from './driver/operators/partitioners.js';
+export type { RDD } from './driver/api/rdd.js';
+export type { Stats } from './driver/operators/statistics.js';
+export type { Accumulator, NumberAccumulator } from './shared/variables/accumulator.js';
+export type { Broadcast } from './shared/variables/broadcast.js';
+export { executorLocal, type ExecutorLocal } from './shared/variables/executor-local.js';
+export type { CallError, MapAsyncOptions, MapBatchesAsyncOptions, MemoOptions } from './shared/async-calls/options.js';
+export { TaskContext } from './shared/task/task-context.js';

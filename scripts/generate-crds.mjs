@@ -1,7 +1,7 @@
 // Writes the CRDs, the chart's copy of them and their reference from the schemas in operator/resources/.
 import { stringify } from 'yaml';
 import { z } from 'zod';
-import { APPLICATIONS, GROUP, SCHEDULED_APPLICATIONS, VERSION } from '../dist/operator/kubernetes/kinds.js';
+import { APPLICATIONS, GROUP, SCHEDULED_APPLICATIONS, VERSION } from '../dist/operator/resources/kinds.js';
 import { applicationSpec, applicationStatus, PROGRAM_FIELDS } from '../dist/operator/resources/application.js';
 import { MAX_APPLICATION_NAME, MAX_SCHEDULE_NAME } from '../dist/operator/resources/names.js';
 import {
@@ -13,7 +13,7 @@ import { emit } from './generated.mjs';
 const column = (name, jsonPath, type = 'string') => ({ name, type, jsonPath });
 const AGE = column('Age', '.metadata.creationTimestamp', 'date');
 
-const unchanging = (field) => ({
+const immutabilityRule = (field) => ({
   rule: `has(self.${field}) ? has(oldSelf.${field}) && self.${field} == oldSelf.${field} : !has(oldSelf.${field})`,
   message: `${field} cannot change: delete the application and create it again`,
 });
@@ -25,7 +25,7 @@ const RESOURCES = [
     maxName: MAX_APPLICATION_NAME,
     spec: applicationSpec,
     status: applicationStatus,
-    transitions: PROGRAM_FIELDS.map(unchanging),
+    transitions: PROGRAM_FIELDS.map(immutabilityRule),
     columns: [
       column('Phase', '.status.phase'),
       column('Reason', '.status.reason'),
@@ -80,7 +80,8 @@ function rowsOf({ properties = {}, required = [] }, prefix) {
   return Object.entries(properties).flatMap(([name, field]) => {
     const type = field.enum?.map((value) => `\`${value}\``).join(', ') ?? field.type ?? 'quantity';
     const hasDefault = field.default !== undefined && field.type !== 'object';
-    const fallback = hasDefault ? `\`${field.default}\`` : required.includes(name) ? 'required' : '';
+    const withoutDefault = required.includes(name) ? 'required' : '';
+    const fallback = hasDefault ? `\`${field.default}\`` : withoutDefault;
     const row = `| \`${prefix}${name}\` | ${type} | ${fallback} | ${field.description ?? ''} |`;
     // A schedule's template is the spec that is listed above it.
     if (`${prefix}${name}` === 'spec.template') return [row];

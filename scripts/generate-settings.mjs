@@ -1,13 +1,13 @@
-// Writes docs/settings.md from the definitions in runtime/settings/.
+// Writes docs/settings.md from the definitions in runtime/shared/settings/.
 import { readdirSync } from 'node:fs';
-import { definitions } from '../dist/runtime/settings/settings.js';
+import { definitions } from '../dist/runtime/shared/settings/settings.js';
 import { emit } from './generated.mjs';
 
-const FOLDER = new URL('../dist/runtime/settings/', import.meta.url);
+const FOLDER = new URL('../dist/runtime/shared/settings/', import.meta.url);
 
 const INTRODUCTION = `# Settings
 
-<!-- Generated from runtime/settings/ by \`npm run generate\`. -->
+<!-- Generated from runtime/shared/settings/ by \`npm run generate\`. -->
 
 A setting keeps Spark's name where the idea is Spark's. An unknown name or a bad value is an error when the context is
 created.

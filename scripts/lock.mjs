@@ -6,7 +6,7 @@ const RETRY_MS = 200;
 /** Runs `work` while no other process holds `path`. The lock is a link to its holder's id, so it is made in one step. */
 export function withLock(path, work) {
   mkdirSync(dirname(path), { recursive: true });
-  while (!take(path)) {
+  while (!tryToLock(path)) {
     if (isAbandoned(path)) rmSync(path, { force: true });
     else Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, RETRY_MS);
   }
@@ -17,7 +17,7 @@ export function withLock(path, work) {
   }
 }
 
-function take(path) {
+function tryToLock(path) {
   try {
     symlinkSync(String(process.pid), path);
     return true;

@@ -9,17 +9,19 @@ import { withLock } from './lock.mjs';
 
 const CACHE = join(homedir(), '.cache/brazier-programs');
 const POSTGRESQL = { debian: 'postgresql', conda: ['postgresql'], folders: () => versionsIn('/usr/lib/postgresql') };
-// conda-forge's has no promtool. Installing Debian's would also start a service, so it is only unpacked.
+// The conda-forge package has no promtool. Installing Debian's would also start a service, so it is only unpacked.
 const PROMETHEUS = { debian: 'prometheus', unpackedIn: join(CACHE, 'prometheus-debian') };
-// One set for the test cluster, so that kubectl matches its server.
+// These are installed as one set, so that kubectl matches the test cluster's server.
 const KUBERNETES = {
   conda: ['kubernetes-server=1.34', 'kubernetes-node=1.34', 'kubernetes-client=1.34', 'etcd', 'coredns'],
   pinned: true,
 };
 const systemTool = (debian) => ({ debian, folders: () => ['/usr/sbin', '/sbin'] });
 
-/** By the name of the file wanted. `folders` are where Debian puts what is not on the PATH, and
- * what is `pinned` is never taken from the PATH. */
+/**
+ * Maps the name of each program to the packages that hold it. `folders` are where Debian puts what is not on the PATH.
+ * A `pinned` program is never taken from the PATH.
+ */
 const SOURCES = {
   'redis-server': { debian: 'redis-server', conda: ['redis-server'] },
   'redis-cli': { debian: 'redis-tools', conda: ['redis-server'] },
@@ -27,6 +29,7 @@ const SOURCES = {
   tmux: { debian: 'tmux', conda: ['tmux'] },
   postgres: POSTGRESQL,
   initdb: POSTGRESQL,
+  psql: POSTGRESQL,
   weed: { conda: ['seaweedfs'] },
   prometheus: PROMETHEUS,
   promtool: PROMETHEUS,
@@ -45,6 +48,7 @@ const SOURCES = {
   'host-local': { debian: 'containernetworking-plugins', folders: () => ['/usr/lib/cni'] },
   nft: systemTool('nftables'),
   iptables: systemTool('iptables'),
+  tcpdump: systemTool('tcpdump'),
   conntrack: systemTool('conntrack'),
   ip: systemTool('iproute2'),
   busybox: { debian: 'busybox-static' },
@@ -56,7 +60,9 @@ const SOURCES = {
   'gcide.dict.dz': { debian: 'dict-gcide', folders: () => ['/usr/share/dictd'] },
 };
 
-/** The path of a program of SOURCES. It throws, saying what to install, where it cannot install it. */
+/**
+ * Returns the path of a program of SOURCES, and installs it if need be. If it cannot, the error says what to install.
+ */
 export function program(name) {
   const source = SOURCES[name];
   if (!source) throw new Error(`There is no recipe for ${name}, only for ${Object.keys(SOURCES).join(', ')}.`);
@@ -69,12 +75,14 @@ export function program(name) {
   throw new Error(`${name} is needed, and could not be installed. Install ${ways.filter(Boolean).join(', or ')}.`);
 }
 
-/** The folder of Apache Spark, which also needs `program('java')`. */
+/** Returns the folder of Apache Spark, which also needs `program('java')`. */
 export function sparkHome() {
   if (process.env.SPARK_HOME) return process.env.SPARK_HOME;
   const prefix = join(homedir(), '.cache/brazier-bench/spark');
   const home = join(prefix, 'lib/python3.12/site-packages/pyspark');
-  withLock(`${prefix}.lock`, () => existsSync(home) || fromCondaForge(prefix, ['pyspark=4.1.2', 'python=3.12']));
+  withLock(`${prefix}.lock`, () => {
+    if (!existsSync(home)) installFromCondaForge(prefix, ['pyspark=4.1.2', 'python=3.12']);
+  });
   if (existsSync(home)) return home;
   throw new Error('Apache Spark 4.1.2 is needed. Set SPARK_HOME, or put micromamba on the PATH to have it installed.');
 }
@@ -87,14 +95,16 @@ function find(name, { conda, folders, pinned, unpackedIn }) {
 
 function install(name, source) {
   console.error(`Installing ${name}...`);
-  if (source.debian && fromDebian(source)) return find(name, source);
-  if (source.conda && fromCondaForge(prefixOf(source.conda), source.conda)) {
-    writeFileSync(`${prefixOf(source.conda)}.complete`, '');
+  const hasDebianPackage = source.debian ? installFromDebian(source) : false;
+  if (!hasDebianPackage && source.conda) {
+    const prefix = prefixOf(source.conda);
+    const isInstalled = installFromCondaForge(prefix, source.conda);
+    if (isInstalled) writeFileSync(`${prefix}.complete`, '');
   }
   return find(name, source);
 }
 
-function fromDebian({ debian: name, unpackedIn }) {
+function installFromDebian({ debian: name, unpackedIn }) {
   if (!findIn(searchPath(), 'apt-get')) return false;
   const asRoot = process.getuid() === 0 ? [] : ['sudo', '--non-interactive'];
   const apt = [...asRoot, 'env', 'DEBIAN_FRONTEND=noninteractive', 'apt-get', '-qq', '-o', 'DPkg::Lock::Timeout=300'];
@@ -104,10 +114,13 @@ function fromDebian({ debian: name, unpackedIn }) {
     unpackedIn
       ? succeeds('sh', '-c', unpack, 'sh', unpackedIn, name)
       : succeeds(...apt, 'install', '--yes', '--no-install-recommends', name);
-  return tryInstall() || (succeeds(...apt, 'update') && tryInstall());
+  if (tryInstall()) return true;
+  // A new machine may have no package lists yet.
+  const isUpdated = succeeds(...apt, 'update');
+  return isUpdated ? tryInstall() : false;
 }
 
-function fromCondaForge(prefix, packages) {
+function installFromCondaForge(prefix, packages) {
   rmSync(prefix, { recursive: true, force: true });
   mkdirSync(join(prefix, '..'), { recursive: true });
   const options = ['--yes', '--quiet', '--prefix', prefix, '--override-channels', '--channel', 'conda-forge'];
@@ -124,7 +137,7 @@ const prefixOf = ([first]) => join(CACHE, first.replace('=', '-'));
 const searchPath = () => (process.env.PATH ?? '').split(delimiter).filter(Boolean);
 const findIn = (folders, name) => folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
 
-/** The bin folders of Debian's side-by-side versions, newest first. */
+/** Lists the bin folders of Debian's side-by-side versions, newest first. */
 function versionsIn(folder) {
   const versions = existsSync(folder) ? readdirSync(folder).sort((a, b) => b - a) : [];
   return versions.map((version) => join(folder, version, 'bin'));

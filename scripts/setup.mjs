@@ -1,4 +1,4 @@
-// What lets each npm script run on a fresh clone. It uses only Node's builtins.
+// These functions let each npm script run on a fresh clone, so they use only Node's builtins.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
@@ -7,10 +7,10 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 export const VITEST = join(ROOT, 'node_modules/vitest/vitest.mjs');
-/** Keeps standard output for the command's result. */
+/** This keeps standard output free for the command's result. */
 const TO_STDERR = { stdio: ['ignore', process.stderr, process.stderr] };
 
-/** Resolves to the exit code. */
+/** Runs a command, and resolves to its exit code. */
 export async function run(command, args, options = {}) {
   const child = spawn(command, args, { cwd: ROOT, stdio: 'inherit', ...options });
   // The child hears Ctrl-C itself. Outliving it lets the caller clean up.
@@ -49,5 +49,5 @@ function isInstalled() {
   );
 }
 
-/** Where npm was called, since it runs scripts in the package's folder. */
+/** This is where npm was called. npm runs scripts in the package's folder instead. */
 export const CALLERS_FOLDER = process.env.INIT_CWD ?? process.cwd();

@@ -3,9 +3,21 @@ import { down, up } from './cluster/cluster.mjs';
 import { program, sparkHome } from './programs.mjs';
 import { installAndBuild, node, VITEST } from './setup.mjs';
 
-const PROGRAMS = ['redis-server', 'gcide.dict.dz', 'kube-apiserver', 'helm', 'prometheus', 'weed', 'java', 'postgres'];
+const PROGRAMS = [
+  'redis-server',
+  'gcide.dict.dz',
+  'kube-apiserver',
+  'helm',
+  'prometheus',
+  'weed',
+  'java',
+  'postgres',
+  'tcpdump',
+  'tmux',
+  'chromium',
+];
 
-// Here, so that no test's time limit covers a download.
+// They are installed here, so that no test's time limit covers a download.
 for (const name of PROGRAMS) program(name);
 sparkHome();
 await installAndBuild();

@@ -21,12 +21,17 @@ jobs:
       fail-fast: false
       matrix:
         node: [20, 24]
-        command: [test]
+        command: [test, 'test:programs']
         include:
           - node: 24
             command: test:cluster
+          - node: 24
+            command: test:cluster:long
     steps:
       - uses: actions/checkout@v4
+        with:
+          # The upgrade test builds the last release from the history.
+          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
@@ -34,7 +39,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - if: matrix.command == 'test:cluster'
+      - if: startsWith(matrix.command, 'test:cluster')
         uses: helm/kind-action@v1
         with:
           install_only: true

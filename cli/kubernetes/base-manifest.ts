@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
-import { APPLICATIONS } from '../../operator/kubernetes/kinds.js';
+import { APPLICATIONS } from '../../operator/resources/kinds.js';
 import type { Metadata } from '../../operator/kubernetes/objects.js';
 import type { ApplicationSpecInput } from '../../operator/resources/application.js';
-import { BrazierError, messageOf } from '../../runtime/errors.js';
+import { BrazierError, messageOf } from '../../runtime/shared/errors.js';
 
 export interface ApplicationDraft {
   metadata: Metadata;
@@ -13,7 +13,7 @@ export interface ApplicationDraft {
 
 const section = z.looseObject({}).optional();
 
-/** Only the shape that `submit` edits. The API server checks the rest. */
+/** This checks only the parts that `submit` edits. The API server checks the rest. */
 const manifest = z.strictObject({
   apiVersion: z.literal(APPLICATIONS.apiVersion).optional(),
   kind: z.literal(APPLICATIONS.kind).optional(),

@@ -1,15 +1,18 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { hasStatus } from '../../operator/kubernetes/client.js';
-import { APPLICATIONS } from '../../operator/kubernetes/kinds.js';
-import type { Application } from '../../operator/resources/application.js';
-import { messageOf } from '../../runtime/errors.js';
+import { hasStatus } from '../../operator/kubernetes/errors.js';
+import { APPLICATIONS } from '../../operator/resources/kinds.js';
+import type { BrazierApplication } from '../../operator/resources/application.js';
+import { messageOf } from '../../runtime/shared/errors.js';
 import { isTransient, type Cluster } from './cluster.js';
 
 const RETRY_MS = 1000;
 const LONGEST_OUTAGE_MS = 10 * 60_000;
 
-/** The application as given, then each later state of it. This ends when it is deleted, and outlasts an API restart. */
-export async function* changesOf({ client }: Cluster, application: Application): AsyncGenerator<Application> {
+/** Yields the application and each later state of it, until it is deleted. It survives a restart of the API server. */
+export async function* changesOf(
+  { client }: Cluster,
+  application: BrazierApplication,
+): AsyncGenerator<BrazierApplication> {
   const { name, namespace, uid } = application.metadata;
   const selection = { namespace, fieldSelector: `metadata.name=${name}` };
   let outageSince: number | undefined;

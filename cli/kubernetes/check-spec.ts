@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { applicationSpec, DERIVED_SETTINGS, type ApplicationSpecInput } from '../../operator/resources/application.js';
-import { BrazierError } from '../../runtime/errors.js';
+import { BrazierError } from '../../runtime/shared/errors.js';
 
 /** Finds wrong values with no cluster. Unknown fields are left to the API server, whose CRD may be newer. */
 export function checkSpec(spec: ApplicationSpecInput): void {

@@ -1,31 +1,53 @@
-import type { Command } from 'commander';
-import { confOption, repeatable, wholeNumber } from '../launch-options.js';
+import { Option, type Command } from 'commander';
+import { BrazierError } from '../../runtime/shared/errors.js';
+import { confOption, repeatable, wholeNumber } from '../command/launch-options.js';
 import type { ClusterOptions } from './cluster.js';
 import type { LogsOptions } from './logs.js';
 import type { StatusOptions } from './status.js';
 import type { SubmitOptions } from './submit.js';
 import type { UiOptions } from './ui.js';
 
-export function addKubernetesCommands(brazier: Command): void {
-  const command = (name: string, description: string) =>
-    brazier
-      .command(name)
-      .description(description)
-      .option('-n, --namespace <name>', "the namespace, by default the context's")
-      .option('--context <name>', 'the context of the kubeconfig')
-      .option('--kubeconfig <file>', 'the kubeconfig, by default $KUBECONFIG or ~/.kube/config');
+function addClusterOptions(command: Command): Command {
+  return command
+    .option('-n, --namespace <name>', "the namespace, by default the context's")
+    .option('--context <name>', 'the context of the kubeconfig')
+    .option('--kubeconfig <file>', 'the kubeconfig, by default $KUBECONFIG or ~/.kube/config');
+}
 
-  command('submit', 'run a program on Kubernetes, print its log and exit with its result')
-    .argument('[file]', 'the program, unless the manifest of -f names one')
-    .argument('[args...]', "the program's arguments; put -- first")
+function addSubmitOptions(command: Command): Command {
+  return command
     .option('-f, --filename <manifest>', 'a BrazierApplication to start from')
     .option('--name <name>', "the application's name; if it is running already, attach to it")
     .option('--image <image>', "the pods' image, by default the chart's")
-    .addOption(confOption())
     .addOption(repeatable('--env <name=value>', 'a variable of the driver and executors'))
     .addOption(repeatable('--include <file>', 'a data file to pack with the program'))
     .option('--detach', "print the application's name and do not wait")
-    .option('--dry-run', 'print the manifests and create nothing')
+    .option('--dry-run', 'print the manifests and create nothing');
+}
+
+export function addClusterShellOptions(shell: Command): Command {
+  shell
+    .addOption(new Option('--cluster', 'run the shell on Kubernetes; the options below need this').conflicts('master'))
+    .option('--idle-timeout <seconds>', 'end the shell after this long without input, by default 1800', wholeNumber);
+  return addSubmitOptions(addClusterOptions(shell));
+}
+
+/** Without --cluster, an option such as --namespace would be ignored, and the shell would silently run here. */
+export function checkShellOptions(options: { cluster?: boolean }): void {
+  const forCluster = Object.keys(options).some((name) => name !== 'master' && name !== 'conf');
+  if (forCluster && !options.cluster) {
+    throw new BrazierError('INVALID_ARGUMENT', 'A shell takes only --master and --conf, unless you add --cluster.');
+  }
+}
+
+export function addKubernetesCommands(brazier: Command): void {
+  const command = (name: string, description: string) =>
+    addClusterOptions(brazier.command(name).description(description));
+
+  addSubmitOptions(command('submit', 'run a program on Kubernetes, print its log and exit with its result'))
+    .argument('[file]', 'the program, unless the manifest of -f names one')
+    .argument('[args...]', "the program's arguments; put -- first")
+    .addOption(confOption())
     .action(async (file: string | undefined, args: string[], options: SubmitOptions) => {
       const { submit } = await import('./submit.js');
       process.exitCode = await submit(...fileAndArguments(file, args), options);
@@ -48,7 +70,7 @@ export function addKubernetesCommands(brazier: Command): void {
       await logs(name, options);
     });
 
-  command('ui', "forward a local port to a running application's Web UI")
+  command('ui', "forward a local port to an application's Web UI")
     .argument('<name>', 'the application')
     .option('--port <number>', 'the local port, by default a free one', wholeNumber)
     .action(async (name: string, options: UiOptions) => {

@@ -1,5 +1,5 @@
-import { APPLICATIONS } from '../../operator/kubernetes/kinds.js';
-import type { Application } from '../../operator/resources/application.js';
+import { APPLICATIONS } from '../../operator/resources/kinds.js';
+import type { BrazierApplication } from '../../operator/resources/application.js';
 import { changesOf } from './changes.js';
 import { getApplication, withCluster, type Cluster, type ClusterOptions } from './cluster.js';
 
@@ -11,9 +11,11 @@ export function deleteApplications(names: string[], options: ClusterOptions): Pr
   });
 }
 
-/** Resolves once its name is free. */
-export async function removeApplication(cluster: Cluster, application: Application): Promise<void> {
+/** Deletes the application, and resolves once its name is free. */
+export async function removeApplication(cluster: Cluster, application: BrazierApplication): Promise<void> {
   await cluster.client.delete(APPLICATIONS, application.metadata, { propagationPolicy: 'Background' });
-  const changes = changesOf(cluster, application);
-  while (!(await changes.next()).done);
+  for await (const { metadata } of changesOf(cluster, application)) {
+    const isGone = metadata.deletionTimestamp !== undefined && !metadata.finalizers?.length;
+    if (isGone) return;
+  }
 }

@@ -1,12 +1,12 @@
-// From a command line to the objects that `brazier submit` creates.
+// Turns a command line into the objects that `brazier submit` creates.
 import { createHash, randomBytes } from 'node:crypto';
 import { parse } from 'node:path';
 import type { Metadata } from '../../operator/kubernetes/objects.js';
 import type { ApplicationSpecInput } from '../../operator/resources/application.js';
 import { LABELS, MAX_APPLICATION_NAME } from '../../operator/resources/names.js';
-import { BrazierError } from '../../runtime/errors.js';
-import { parseSettings } from '../../runtime/settings/settings.js';
-import { parseAssignments } from '../launch-options.js';
+import { BrazierError } from '../../runtime/shared/errors.js';
+import { parseSettings } from '../../runtime/shared/settings/settings.js';
+import { parseAssignments } from '../command/launch-options.js';
 import type { ApplicationDraft } from './base-manifest.js';
 
 export interface Overrides {
@@ -99,7 +99,7 @@ function addSettings(spec: ApplicationSpecInput, settings: Record<string, string
   }
 }
 
-/** Text of the wrong kind stays text, to be refused by name. */
+/** Text of the wrong kind stays text, so that the check of the spec refuses it and names the field. */
 function fieldValue(field: string, text: string): string | number | boolean {
   if (/^\d+$/.test(text)) return field.startsWith('memory') ? `${text}m` : Number(text);
   return /^(true|false)$/i.test(text) ? text.toLowerCase() === 'true' : text;

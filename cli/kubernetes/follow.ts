@@ -1,16 +1,16 @@
-import { isFinished, type Application } from '../../operator/resources/application.js';
+import { isFinished, type BrazierApplication } from '../../operator/resources/application.js';
 import { changesOf } from './changes.js';
 import type { Cluster } from './cluster.js';
 import { PodLog } from './pod-log.js';
 
-const OPERATOR_PATIENCE_MS = 15_000;
+const NO_OPERATOR_WARNING_MS = 15_000;
 
 /** Prints the driver's log through all attempts, with the phases on standard error. Resolves to an exit code. */
-export async function follow(cluster: Cluster, application: Application): Promise<number> {
+export async function follow(cluster: Cluster, application: BrazierApplication): Promise<number> {
   const { name } = application.metadata;
   const noOperator = setTimeout(() => {
     console.error(`No operator has taken up ${name} yet. Is one running, and does it watch ${cluster.namespace}?`);
-  }, OPERATOR_PATIENCE_MS).unref();
+  }, NO_OPERATOR_WARNING_MS).unref();
   const phases = new PhaseReporter();
   let latest = application;
   let log: PodLog | undefined;
@@ -21,7 +21,8 @@ export async function follow(cluster: Cluster, application: Application): Promis
       if (status?.phase) clearTimeout(noOperator);
       if (status?.driverPod && status.driverPod !== log?.podName) {
         log?.finish();
-        const next = (log = new PodLog(cluster, latest, status.driverPod));
+        const next = new PodLog(cluster, latest, status.driverPod);
+        log = next;
         printed = printed.then(() => next.follow());
       }
       if (isFinished(status)) break;
@@ -36,10 +37,11 @@ export async function follow(cluster: Cluster, application: Application): Promis
   return latest.status?.phase === 'Succeeded' ? 0 : log?.exitCode || 1;
 }
 
-class PhaseReporter {
+/** Prints each change of phase or reason on standard error. */
+export class PhaseReporter {
   private last = '';
 
-  report({ metadata, status = {} }: Application): void {
+  report({ metadata, status = {} }: BrazierApplication): void {
     const { phase, reason, message } = status;
     const state = `${phase} ${reason} ${status.attempts}`;
     if (phase === undefined || state === this.last) return;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { readableLine } from '../../runtime/log/readable.js';
+import { readableLine } from '../../runtime/shared/log/readable.js';
 
 const ownRecord = z.looseObject({ level: z.string(), time: z.string(), msg: z.string(), application: z.string() });
 

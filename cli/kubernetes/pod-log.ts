@@ -1,28 +1,32 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
-import { hasStatus } from '../../operator/kubernetes/client.js';
+import { hasStatus } from '../../operator/kubernetes/errors.js';
 import { pathOf, PODS } from '../../operator/kubernetes/kinds.js';
 import type { Container, ContainerStatus, Pod } from '../../operator/kubernetes/objects.js';
-import type { Application } from '../../operator/resources/application.js';
+import type { BrazierApplication } from '../../operator/resources/application.js';
 import { LABELS } from '../../operator/resources/names.js';
-import { messageOf } from '../../runtime/errors.js';
-import { ENV } from '../../runtime/settings/environment.js';
+import { messageOf } from '../../runtime/shared/errors.js';
+import { ENV } from '../../runtime/shared/settings/environment.js';
 import { isTransient, type Cluster } from './cluster.js';
 import { shownLine } from './log-line.js';
 import { LogPosition } from './log-position.js';
 
 const POLL_MS = 500;
-/** The log of a pod on a dead node never ends. */
+/** The log of a pod on a dead node never ends, so the last read gives up after this much silence. */
 const LAST_SILENCE_MS = 10_000;
 
 /** A pod of an earlier application of the same name does not count. */
-export async function findPod({ client }: Cluster, { metadata }: Application, name: string): Promise<Pod | undefined> {
+export async function findPod(
+  { client }: Cluster,
+  { metadata }: BrazierApplication,
+  name: string,
+): Promise<Pod | undefined> {
   const pod = await client.find(PODS, { namespace: metadata.namespace, name });
   return pod?.metadata.labels?.[LABELS.applicationUid] === metadata.uid ? pod : undefined;
 }
 
-/** The driver or executor, among any sidecars. */
+/** Finds the container of the driver or executor among any sidecars. */
 export function mainContainer({ spec }: Pod): Container {
   return spec.containers.find(({ env }) => env?.some(({ name }) => name === ENV.secret)) ?? spec.containers[0];
 }
@@ -38,7 +42,7 @@ export function hasStarted(pod: Pod | undefined): pod is Pod {
 
 /** Copies one pod's log to standard output. */
 export class PodLog {
-  /** Known once the container has been seen to end. */
+  /** This is known once the container has been seen to end. */
   exitCode: number | undefined;
   private readonly position = new LogPosition();
   private response: IncomingMessage | undefined;
@@ -46,7 +50,7 @@ export class PodLog {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly application: Application,
+    private readonly application: BrazierApplication,
     readonly podName: string,
   ) {}
 
@@ -75,7 +79,7 @@ export class PodLog {
 
   async print(pod: Pod, { follow }: { follow: boolean }): Promise<void> {
     const query = { container: mainContainer(pod).name, follow, timestamps: true, sinceTime: this.position.resume() };
-    const response = await this.cluster.client.stream('GET', `${pathOf(PODS, pod.metadata)}/log`, { query });
+    const response = await this.cluster.client.transport.stream('GET', `${pathOf(PODS, pod.metadata)}/log`, { query });
     if (this.isOver || !follow) giveUpAfterSilence(response);
     this.response = response;
     try {
@@ -93,14 +97,14 @@ export class PodLog {
 
   private async write(lines: string[]): Promise<void> {
     const fresh = lines.flatMap((line) => this.position.advance(line) ?? []);
-    if (!process.stdout.write(fresh.map((line) => `${shownLine(line)}\n`).join('')))
-      await once(process.stdout, 'drain');
+    const hasRoom = process.stdout.write(fresh.map((line) => `${shownLine(line)}\n`).join(''));
+    if (!hasRoom) await once(process.stdout, 'drain');
   }
 }
 
 function giveUpAfterSilence(response: IncomingMessage): void {
   response.setTimeout(LAST_SILENCE_MS, () => {
-    // Silence while a slow reader holds up standard output is not the node's.
+    // While a slow reader holds up standard output, the silence is not the node's fault.
     if (process.stdout.writableNeedDrain) response.setTimeout(LAST_SILENCE_MS);
     else response.destroy(new Error('its node does not answer.'));
   });

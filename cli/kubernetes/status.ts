@@ -1,5 +1,5 @@
-import { APPLICATIONS } from '../../operator/kubernetes/kinds.js';
-import type { Application } from '../../operator/resources/application.js';
+import { APPLICATIONS } from '../../operator/resources/kinds.js';
+import type { BrazierApplication } from '../../operator/resources/application.js';
 import { getApplication, withCluster, type ClusterOptions } from './cluster.js';
 
 export interface StatusOptions extends ClusterOptions {
@@ -20,11 +20,11 @@ export function status(name: string | undefined, options: StatusOptions): Promis
   });
 }
 
-function summaryOf({ metadata, status }: Application): object {
+function summaryOf({ metadata, status }: BrazierApplication): object {
   return { name: metadata.name, namespace: metadata.namespace, ...status };
 }
 
-function describe({ metadata, status = {} }: Application): string {
+function describe({ metadata, status = {} }: BrazierApplication): string {
   const rows: Row[] = [
     ['Name:', metadata.name],
     ['Namespace:', metadata.namespace],
@@ -32,6 +32,7 @@ function describe({ metadata, status = {} }: Application): string {
     ['Reason:', status.reason],
     ['Attempts:', status.attempts],
     ['Driver:', status.driverPod],
+    ['Encrypted:', status.conditions?.find(({ type }) => type === 'Encrypted')?.status],
     ['Executors:', status.executors],
     ['Tasks:', status.progress],
     ['Started:', status.startedAt],
@@ -42,7 +43,7 @@ function describe({ metadata, status = {} }: Application): string {
   return table(rows.filter(([, value]) => value !== undefined && value !== ''));
 }
 
-function list(applications: Application[]): string {
+function list(applications: BrazierApplication[]): string {
   const rows = applications.map(({ metadata, status = {} }) => {
     return [metadata.name, status.phase, status.executors, status.progress, metadata.creationTimestamp, status.reason];
   });

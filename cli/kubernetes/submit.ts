@@ -1,9 +1,10 @@
 import { stringify } from 'yaml';
-import { hasStatus } from '../../operator/kubernetes/client.js';
-import { APPLICATIONS, CONFIG_MAPS } from '../../operator/kubernetes/kinds.js';
-import { isFinished, type Application } from '../../operator/resources/application.js';
+import { isAlreadyExists } from '../../operator/kubernetes/errors.js';
+import { CONFIG_MAPS } from '../../operator/kubernetes/kinds.js';
+import { APPLICATIONS } from '../../operator/resources/kinds.js';
+import { isFinished, type BrazierApplication } from '../../operator/resources/application.js';
 import { ownedBy } from '../../operator/resources/names.js';
-import { BrazierError } from '../../runtime/errors.js';
+import { BrazierError } from '../../runtime/shared/errors.js';
 import { packProgram } from '../program/pack.js';
 import { readBaseManifest, type ApplicationDraft } from './base-manifest.js';
 import { checkSpec } from './check-spec.js';
@@ -44,7 +45,7 @@ export async function submit(file: string | undefined, args: string[], options: 
   });
 }
 
-function manifestsOf(draft: ApplicationDraft, archive: Buffer | undefined): string {
+export function manifestsOf(draft: ApplicationDraft, archive: Buffer | undefined): string {
   const program = archive && draftProgram(draft, archive);
   const objects = [
     ...(program ? [{ ...typeOf(CONFIG_MAPS), ...program }] : []),
@@ -53,7 +54,11 @@ function manifestsOf(draft: ApplicationDraft, archive: Buffer | undefined): stri
   return objects.map((object) => stringify(object, { version: '1.1', lineWidth: 0 })).join('---\n');
 }
 
-async function attachOrStart(cluster: Cluster, draft: ApplicationDraft, archive?: Buffer): Promise<Application> {
+export async function attachOrStart(
+  cluster: Cluster,
+  draft: ApplicationDraft,
+  archive?: Buffer,
+): Promise<BrazierApplication> {
   const name = draft.metadata.name!;
   const existing = await cluster.client.find(APPLICATIONS, { namespace: cluster.namespace, name });
   if (existing && !isFinished(existing.status) && !existing.metadata.deletionTimestamp) {
@@ -68,26 +73,30 @@ async function attachOrStart(cluster: Cluster, draft: ApplicationDraft, archive?
   try {
     return await (archive ? createWithProgram(cluster, draft, archive) : create(cluster, draft));
   } catch (error) {
-    if (!hasStatus(error, 409)) throw error;
+    if (!isAlreadyExists(error)) throw error;
     console.error(`${name} has just been started by someone else. Attaching to it.`);
     return cluster.client.get(APPLICATIONS, { namespace: cluster.namespace, name });
   }
 }
 
-/** So that a mistake in the new manifest does not cost the old application. */
+/** Tries the new manifest in a dry run, so that the old application is not deleted for one that is refused. */
 async function checkAccepted(cluster: Cluster, draft: ApplicationDraft): Promise<void> {
   try {
     await create(cluster, draft, { dryRun: 'All' });
   } catch (error) {
-    if (!hasStatus(error, 409)) throw error;
+    if (!isAlreadyExists(error)) throw error;
   }
 }
 
 /** The ConfigMap comes first, or the driver's pod would wait out a back-off for its volume. */
-async function createWithProgram(cluster: Cluster, draft: ApplicationDraft, archive: Buffer): Promise<Application> {
+async function createWithProgram(
+  cluster: Cluster,
+  draft: ApplicationDraft,
+  archive: Buffer,
+): Promise<BrazierApplication> {
   const { client } = cluster;
   const program = draftProgram(draft, archive);
-  // A name of its own, since a replaced application's ConfigMap may still await the garbage collector.
+  // The name is generated, because a replaced application's ConfigMap may still wait for the garbage collector.
   const fresh = { ...program.metadata, name: undefined, generateName: `${program.metadata.name}-` };
   const { metadata } = await client.create(CONFIG_MAPS, { ...program, metadata: fresh });
   const application = await create(cluster, withProgram(draft, metadata.name)).catch(async (error: unknown) => {
@@ -105,11 +114,11 @@ async function createWithProgram(cluster: Cluster, draft: ApplicationDraft, arch
 }
 
 /** As with kubectl, a mistyped field is an error. */
-function create({ client }: Cluster, draft: ApplicationDraft, query = {}): Promise<Application> {
+function create({ client }: Cluster, draft: ApplicationDraft, query = {}): Promise<BrazierApplication> {
   return client.create(APPLICATIONS, draft, { ...query, fieldValidation: 'Strict' });
 }
 
-function followUntilInterrupted(cluster: Cluster, application: Application): Promise<number> {
+function followUntilInterrupted(cluster: Cluster, application: BrazierApplication): Promise<number> {
   const target = `${application.metadata.name} -n ${cluster.namespace}`;
   process.once('SIGINT', () => {
     console.error(`\nIt goes on. \`brazier logs -f ${target}\` follows it, and \`brazier delete ${target}\` stops it.`);

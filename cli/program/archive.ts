@@ -1,4 +1,4 @@
-// A program as one gzipped tar file: its modules, its packages, and an index that names the main module.
+// Packs a program as one gzipped tar file, which holds its modules, its packages, and an index that names the main module.
 import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { rmSync, symlinkSync, writeFileSync } from 'node:fs';
@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { create, extract } from 'tar';
-import { BrazierError, hasCode, messageOf } from '../../runtime/errors.js';
-import { OWN_ROOT } from '../own-package.js';
+import { BrazierError, hasCode, messageOf } from '../../runtime/shared/errors.js';
+import { OWN_ROOT } from '../command/own-package.js';
 
 const INDEX = 'brazier-program.json';
 const FORMAT_VERSION = 1;
@@ -15,7 +15,7 @@ const FORMAT_VERSION = 1;
 /** Paths are relative to the archive's root. */
 interface Index {
   main: string;
-  /** Symbolic links to folders, with their targets. */
+  /** This holds the target of each symbolic link to a folder. */
   links: Record<string, string>;
 }
 
@@ -23,7 +23,7 @@ interface Index {
 export function archiveOf({ files, ...index }: Index & { files: Map<string, Uint8Array | string> }): Buffer {
   const folder = mkdtempSync(join(tmpdir(), 'brazier-pack-'));
   try {
-    const all = new Map(files).set(INDEX, JSON.stringify({ version: FORMAT_VERSION, ...index }));
+    const all = new Map([...files, [INDEX, JSON.stringify({ version: FORMAT_VERSION, ...index })]]);
     for (const [path, content] of all) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), content);

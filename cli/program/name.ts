@@ -1,5 +1,5 @@
 import { basename, extname } from 'node:path';
-import { BrazierError } from '../../runtime/errors.js';
+import { BrazierError } from '../../runtime/shared/errors.js';
 
 const ENDINGS = ['.ts', '.mts', '.js', '.mjs', '.cjs'];
 

@@ -1,12 +1,13 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
-import { BrazierError } from '../../runtime/errors.js';
+import { BrazierError } from '../../runtime/shared/errors.js';
 import { archiveOf } from './archive.js';
 import { checkProgramName } from './name.js';
+import { packedTsconfigs } from './packed-tsconfig.js';
 import { foldersAbove, packageFolderOf, traceImports } from './trace.js';
 
-/** Kubernetes' limit on the data of a ConfigMap. */
+/** This is Kubernetes' limit on the data of a ConfigMap. */
 const MAX_ARCHIVE_BYTES = 2 ** 20;
 /** No code shrinks to the limit from more than this, so it is not worth reading. */
 const MAX_UNPACKED_BYTES = 32 * MAX_ARCHIVE_BYTES;
@@ -16,7 +17,7 @@ const CODE = /\.[cm]?js$/;
 const BUILD_AN_IMAGE = `Build an image that holds the program, and name both in a manifest (spec.image and
 spec.mainApplicationFile). docs/kubernetes.md shows how. \`brazier submit -f MANIFEST\` then runs it.`;
 
-/** The archive of a program, with the packages that it imports and the data files of `included`. */
+/** Returns the archive of a program, with the packages that it imports and the data files of `included`. */
 export async function packProgram(file: string, included: string[] = []): Promise<Buffer> {
   const [main, ...data] = [file, ...included].map(realFile);
   checkProgramName(main);
@@ -25,9 +26,10 @@ export async function packProgram(file: string, included: string[] = []): Promis
   const packageFiles = packages.flatMap((cwd) => globSync('**', { cwd, absolute: true, ignore: NEVER_RUN }));
   refuseAddons([...modules, ...packageFiles]);
   const needed = [...modules, ...modules.flatMap(manifestOf), ...data];
+  const tsconfigs = packedTsconfigs(modules.filter((module) => packageFolderOf(module) === undefined));
   // A library may load code by a computed name, so it goes whole if it can.
   for (const extra of [packageFiles, packageFiles.filter((path) => !CODE.test(path))]) {
-    const archive = archiveIfSmall(main, [...new Set([...needed, ...extra])], links);
+    const archive = archiveIfSmall(main, [...new Set([...needed, ...extra])], links, tsconfigs);
     if (archive) return archive;
   }
   const largest = largestOf([...needed, ...packageFiles]).join(', ');
@@ -42,7 +44,7 @@ function realFile(path: string): string {
   throw new BrazierError('NO_PROGRAM', `There is no file ${path} to submit.`);
 }
 
-/** The package.json that says how Node reads a module. */
+/** Returns the package.json that says how Node reads a module. */
 function manifestOf(module: string): string[] {
   const candidates = foldersAbove(module).map((folder) => join(folder, 'package.json'));
   return candidates.filter((path) => existsSync(path)).slice(0, 1);
@@ -55,14 +57,20 @@ function refuseAddons(files: string[]): void {
   throw new BrazierError('NATIVE_ADDON', `${problem}\n${BUILD_AN_IMAGE}`);
 }
 
-function archiveIfSmall(main: string, files: string[], links: Map<string, string>): Buffer | undefined {
+function archiveIfSmall(
+  main: string,
+  files: string[],
+  links: Map<string, string>,
+  tsconfigs: Map<string, string>,
+): Buffer | undefined {
   if (files.reduce((sum, path) => sum + statSync(path).size, 0) > MAX_UNPACKED_BYTES) return undefined;
-  const paths = [...files, ...links.keys()];
+  const paths = [...files, ...links.keys(), ...tsconfigs.keys()];
   const root = foldersAbove(main).find((folder) => paths.every((path) => path.startsWith(join(folder, sep))))!;
   const within = (path: string) => relative(root, path).replaceAll(sep, '/');
+  const contents = [...files.map((path) => [path, readFileSync(path)] as const), ...tsconfigs];
   const archive = archiveOf({
     main: within(main),
-    files: new Map(files.map((path) => [within(path), readFileSync(path)])),
+    files: new Map(contents.map(([path, content]) => [within(path), content])),
     links: Object.fromEntries([...links].sort().map(([link, target]) => [within(link), within(target)])),
   });
   return archive.length <= MAX_ARCHIVE_BYTES ? archive : undefined;

@@ -2,13 +2,15 @@ import { existsSync, realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, resolve } from 'node:path';
 import { build, type BuildFailure, type Metafile, type Plugin } from 'esbuild';
-import { BrazierError } from '../../runtime/errors.js';
-import { describeMessage } from './compile.js';
+import { BrazierError } from '../../runtime/shared/errors.js';
+import { isUserFile } from '../../runtime/shared/program/files.js';
+import { isRelative, resolveUserImport } from '../../runtime/shared/program/resolve.js';
+import { describeMessage } from '../../runtime/shared/program/compile.js';
 
 export interface Trace {
-  /** Real paths of all that the program imports, directly or not. */
+  /** These are the real paths of all that the program imports, directly or not. */
   modules: string[];
-  /** Packages that are reached through a symbolic link, as with pnpm and workspaces: the link, and its target. */
+  /** This holds the target of each symbolic link that leads to a package, as with pnpm and workspaces. */
   links: Map<string, string>;
 }
 
@@ -44,7 +46,7 @@ async function inputsOf(main: string): Promise<Metafile['inputs']> {
       mainFields: ['main'],
       tsconfigRaw: {},
       external: ['brazier'],
-      plugins: [tolerateLibraries],
+      plugins: [followTsconfig, tolerateLibraries],
     });
     return metafile.inputs;
   } catch (error) {
@@ -52,6 +54,17 @@ async function inputsOf(main: string): Promise<Metafile['inputs']> {
     throw first ? new BrazierError('INVALID_PROGRAM', describeMessage(first)) : error;
   }
 }
+
+/** The aliases of tsconfig.json are resolved by the same code as when the program runs. */
+const followTsconfig: Plugin = {
+  name: 'follow-tsconfig',
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ path, importer }) => {
+      const file = isUserFile(importer) && !isRelative(path) ? resolveUserImport(path, importer) : undefined;
+      return file === undefined ? undefined : { path: file };
+    });
+  },
+};
 
 /** Libraries import optional packages that are not installed, and files that are not code. */
 const tolerateLibraries: Plugin = {
@@ -73,14 +86,14 @@ function placeOfPackage(specifier: string, importer: string): string | undefined
     .find((place) => existsSync(place));
 }
 
-/** Nearest first. */
+/** Returns the folders that hold the path, nearest first. */
 export function foldersAbove(path: string): string[] {
   const folders = [dirname(path)];
   while (dirname(folders.at(-1)!) !== folders.at(-1)) folders.push(dirname(folders.at(-1)!));
   return folders;
 }
 
-/** Undefined for a file of the user's own. */
+/** Returns the folder of the package that holds the file, or undefined for a file of the user's own. */
 export function packageFolderOf(file: string): string | undefined {
   return /^.*[\\/]node_modules[\\/](@[^\\/]+[\\/])?[^\\/]+/.exec(file)?.[0];
 }

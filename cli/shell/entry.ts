@@ -1,19 +1,20 @@
-// Turns what was typed into a script whose declarations outlive it.
+// This turns what was typed into a script whose declarations outlive it.
 import { parse, type ImportDeclaration, type ModuleDeclaration, type Pattern, type Statement } from 'acorn';
-import { transform } from '../program/compile.js';
+import { transform } from '../../runtime/shared/program/compile.js';
 
 export interface Entry {
-  /** The variables that it declares, which `script` only assigns. */
+  /** These are the variables that the entry declares. `script` only assigns them. */
   names: string[];
-  /** Gives a promise of the last expression's value. */
+  /** Evaluating this code gives a promise of the last expression's value. */
   script: string;
 }
 
 type TopLevel = Statement | ModuleDeclaration;
 
+/** These messages of esbuild mean that the text ends too soon, and not that it is wrong. */
 const UNFINISHED = /end of file|Unterminated string literal, at .*\n\s*\n|to terminate multi-line comment/;
 
-/** Undefined means that more lines must follow. */
+/** Gives undefined if the text ends within a statement, so that more lines must follow. */
 export function compileEntry(typed: string, name: string): Entry | undefined {
   const code = toJavaScript(typed, name);
   if (code === undefined) return undefined;
@@ -31,9 +32,9 @@ function toJavaScript(typed: string, sourcefile: string): string | undefined {
   const keepUnusedImports = { compilerOptions: { verbatimModuleSyntax: true } };
   const compile = (source: string) => transform(source, { loader: 'ts', sourcefile, tsconfigRaw: keepUnusedImports });
   // What starts with a brace is an object if it can be, and else a block.
-  const readings = /^\s*\{/.test(typed) ? [`(${typed}\n)`, `(${typed}\n`, `${typed}\n`] : [`${typed}\n`];
+  const interpretations = /^\s*\{/.test(typed) ? [`(${typed}\n)`, `(${typed}\n`, `${typed}\n`] : [`${typed}\n`];
   let failure: unknown;
-  for (const source of readings) {
+  for (const source of interpretations) {
     try {
       return compile(source);
     } catch (error) {
@@ -54,7 +55,9 @@ function rewrite(statement: TopLevel, code: string, isLast: boolean): string {
   const textOf = ({ start, end }: { start: number; end: number }) => code.slice(start, end);
   switch (statement.type) {
     case 'VariableDeclaration':
-      return statement.declarations.map((one) => `(${textOf(one)}${one.init ? '' : ' = undefined'});`).join(' ');
+      return statement.declarations
+        .map((declarator) => `(${textOf(declarator)}${declarator.init ? '' : ' = undefined'});`)
+        .join(' ');
     case 'FunctionDeclaration':
     case 'ClassDeclaration':
       return `${statement.id.name} = ${textOf(statement)};`;
@@ -73,8 +76,8 @@ function rewriteImport({ source, specifiers }: ImportDeclaration): string {
     if (specifier.type === 'ImportNamespaceSpecifier') return `${specifier.local.name} = ${namespace};`;
     const imported = specifier.type === 'ImportSpecifier' ? specifier.imported : { name: 'default' };
     const key = JSON.stringify('name' in imported ? imported.name : imported.value);
-    const complaint = JSON.stringify(`${source.raw} has no export named ${key}.`);
-    const check = `if (!(${key} in ${namespace})) throw new SyntaxError(${complaint});`;
+    const message = JSON.stringify(`${source.raw} has no export named ${key}.`);
+    const check = `if (!(${key} in ${namespace})) throw new SyntaxError(${message});`;
     return `${check} ${specifier.local.name} = ${namespace}[${key}];`;
   });
   return [`${namespace};`, ...assignments].join(' ');

@@ -2,8 +2,9 @@ import Module from 'node:module';
 import { join } from 'node:path';
 import type { Entry } from './entry.js';
 
-// Closure capture leaves globals behind, so the shell's variables must be a function's. A sloppy `eval` adds its
-// `var`s to the function around it, and a generator keeps that function alive. It has no variable of its own to shadow.
+// Closure capture does not send globals to tasks, so the shell's variables must belong to a function. Outside strict
+// mode, `eval` adds its `var`s to the function around it, and a generator keeps that function alive between entries.
+// The generator declares no variable of its own, which could hide one of the user's.
 const SCOPE = `module.exports = function* () {
   for (;;) {
     try { yield { value: eval(yield) }; } catch (error) { yield { error }; }
@@ -13,7 +14,7 @@ const SCOPE = `module.exports = function* () {
 type Evaluator = Generator<{ value?: unknown; error?: unknown }, never, string>;
 type Compilable = Module & { _compile(source: string, filename: string): void };
 
-/** The variables of one shell. */
+/** A Scope holds the variables of one shell. */
 export class Scope {
   readonly names = new Set<string>();
   private readonly evaluator: Evaluator;
@@ -40,6 +41,7 @@ export class Scope {
 
   evaluate(code: string): unknown {
     const outcome = this.evaluator.next(code).value;
+    // This takes the generator on to where it waits for the next code.
     this.evaluator.next();
     if ('error' in outcome) throw outcome.error;
     return outcome.value;

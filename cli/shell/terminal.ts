@@ -6,11 +6,11 @@ import { createInterface, type Completer, type Interface } from 'node:readline';
 const HISTORY_FILE = join(homedir(), '.brazier_history');
 const HISTORY_SIZE = 1000;
 
-/** Lines as they are typed, pasted or piped. Those that come while an entry runs wait their turn. */
+/** A Terminal gives lines as they are typed, pasted or piped. Those that come while an entry runs are queued. */
 export class Terminal {
   readonly isInteractive = Boolean(process.stdin.isTTY && process.stdout.isTTY);
   private readonly readline: Interface;
-  private readonly waiting: string[] = [];
+  private readonly queued: string[] = [];
   private closed = false;
   private wake = () => {};
 
@@ -19,7 +19,7 @@ export class Terminal {
     this.readline = createInterface({ input: process.stdin, historySize: HISTORY_SIZE, ...interactive });
     this.readline.on('history', saveHistory);
     this.readline.on('line', (line) => {
-      this.waiting.push(line);
+      this.queued.push(line);
       this.wake();
     });
     this.readline.on('close', () => {
@@ -27,26 +27,29 @@ export class Terminal {
       this.wake();
     });
     this.readline.on('SIGINT', () => {
-      this.waiting.length = 0;
+      this.queued.length = 0;
+      // These keys go to the end of the line, and clear it.
       this.readline.write(null, { ctrl: true, name: 'e' });
       this.readline.write(null, { ctrl: true, name: 'u' });
       onInterrupt();
     });
   }
 
-  /** Undefined at the end of the input. */
+  /** Gives undefined at the end of the input. */
   async readLine(prompt: string): Promise<string | undefined> {
-    if (this.waiting.length === 0 && !this.closed) {
+    if (this.queued.length === 0 && !this.closed) {
       this.show(prompt);
-      await new Promise<void>((resolve) => (this.wake = resolve));
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+      });
     }
     this.readline.setPrompt('');
-    return this.waiting.shift();
+    return this.queued.shift();
   }
 
-  /** The next line that is no comment, if it has come already. */
+  /** Gives the next line that is not a comment, if it has come already. */
   peekAtCode(): string | undefined {
-    return this.waiting.find((line) => !/^\s*\/\//.test(line));
+    return this.queued.find((line) => !/^\s*\/\//.test(line));
   }
 
   show(prompt: string): void {

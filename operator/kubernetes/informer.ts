@@ -1,22 +1,23 @@
-// A cache of one kind of object, kept current by a watch. The library's own stops for good after a 429.
+// This is a cache of one kind of object, kept current by a watch. The library's informer stops for good after a 429.
 import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../../runtime/errors.js';
-import type { Logger } from '../../runtime/log/logger.js';
-import { hasStatus, type KubernetesClient, type Selection } from './client.js';
+import { messageOf } from '../../runtime/shared/errors.js';
+import type { Logger } from '../../runtime/shared/log/logger.js';
+import type { KubernetesClient, Selection } from './client.js';
+import { hasStatus } from './errors.js';
 import type { Kind } from './kinds.js';
 import { keyOf, type Resource } from './objects.js';
 
 export interface InformerOptions<T, Kept> {
-  /** One for each namespace, or one that spans them all. */
+  /** There is one selection for each namespace, or one that spans them all. */
   selections: Selection[];
-  /** The part of an object that is worth its memory. */
+  /** Returns the part of an object that the cache holds. */
   keep(object: T): Kept;
   onChange(now: Kept | undefined, before: Kept | undefined): void;
 }
 
 interface Entry<Kept> {
   version: number;
-  /** Missing for an object that was just deleted, so that a late answer cannot bring it back. */
+  /** This is unset for an object that was just deleted, so that a late answer cannot bring it back. */
   kept?: Kept;
 }
 
@@ -50,18 +51,27 @@ export class Informer<T extends Resource, Kept> {
     return all;
   }
 
-  /** Takes the answer to one of our own writes, so that no decision rests on a state from before it. */
-  note(object: T): void {
+  /** Takes the answer to one of our own writes, so that no decision uses a state from before it. */
+  update(object: T): void {
     this.set(keyOf(object.metadata), Number(object.metadata.resourceVersion), this.options.keep(object));
   }
 
   private set(key: string, version: number, kept: Kept | undefined): void {
     const before = this.entries.get(key);
-    if (before && (kept ? version <= before.version : version < before.version)) return;
+    // A deletion may carry the same version as the object's last state.
+    const isOutdated = before && (kept ? version <= before.version : version < before.version);
+    if (isOutdated) return;
     const entry = { version, kept };
     this.entries.set(key, entry);
-    if (!kept) setTimeout(() => this.entries.get(key) === entry && this.entries.delete(key), TOMBSTONE_MS).unref();
+    if (!kept) this.forgetLater(key, entry);
     if (kept || before?.kept) this.options.onChange(kept, before?.kept);
+  }
+
+  private forgetLater(key: string, entry: Entry<Kept>): void {
+    const forget = () => {
+      if (this.entries.get(key) === entry) this.entries.delete(key);
+    };
+    setTimeout(forget, TOMBSTONE_MS).unref();
   }
 
   private async follow(selection: Selection, listed: () => void): Promise<never> {
@@ -73,7 +83,7 @@ export class Informer<T extends Resource, Kept> {
         for await (const { type, object } of this.client.watch(this.kind, selection, version)) {
           version = object.metadata.resourceVersion;
           if (type === 'DELETED') this.set(keyOf(object.metadata), Number(version), undefined);
-          else if (type !== 'BOOKMARK') this.note(object);
+          else if (type !== 'BOOKMARK') this.update(object);
         }
         pause = FIRST_RETRY_MS;
       } catch (error) {
@@ -86,7 +96,7 @@ export class Informer<T extends Resource, Kept> {
 
   private async list(selection: Selection): Promise<string> {
     const { items, resourceVersion } = await this.client.list(this.kind, selection, (object) => {
-      this.note(object);
+      this.update(object);
       return keyOf(object.metadata);
     });
     const present = new Set(items);

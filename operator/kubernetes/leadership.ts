@@ -1,19 +1,36 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { messageOf } from '../../runtime/errors.js';
-import type { Logger } from '../../runtime/log/logger.js';
-import { hasStatus, type KubernetesClient } from './client.js';
+import { messageOf } from '../../runtime/shared/errors.js';
+import type { Logger } from '../../runtime/shared/log/logger.js';
+import type { KubernetesClient } from './client.js';
+import { hasStatus } from './errors.js';
 import { LEASES } from './kinds.js';
 import type { Address, Lease } from './objects.js';
 
 const LEASE_SECONDS = 15;
 const RENEW_EVERY_MS = 2000;
 const ASK_EVERY_MS = 500;
-/** Shorter than the lease, so that a leader has stopped before another starts. */
+/** This is shorter than the lease, so that a leader has stopped before another starts. */
 const RENEW_DEADLINE_MS = 12_000;
+
+/** This is the passing of time, which tests control. */
+export interface MonotonicClock {
+  now(): number;
+  /** Returns a function that cancels the action. */
+  after(milliseconds: number, action: () => void): () => void;
+}
+
+const SYSTEM_CLOCK: MonotonicClock = {
+  now: () => performance.now(),
+  after(milliseconds, action) {
+    const timer = setTimeout(action, milliseconds);
+    return () => clearTimeout(timer);
+  },
+};
 
 /** One operator acts at a time: the holder of a Lease. */
 export class Leadership {
   private held?: Lease;
+  private isReleased = false;
+  private cancelDeadline?: () => void;
   /** Clocks differ between nodes, so a lease's age is counted from when this process saw it change. */
   private seen?: { version: string; at: number };
 
@@ -22,27 +39,39 @@ export class Leadership {
     private readonly address: Address,
     private readonly identity: string,
     private readonly log: Logger,
+    private readonly clock = SYSTEM_CLOCK,
   ) {}
 
   /** Resolves once this process leads. From then on it must stop when `onLost` is called. */
   async acquire(onLost: () => void): Promise<void> {
-    let deadline: NodeJS.Timeout | undefined;
-    // The time runs from before the request, as others may see the write long before its answer is back.
-    const renew = async () => {
-      const askedAt = performance.now();
-      if (!(await this.claim())) return false;
-      clearTimeout(deadline);
-      deadline = setTimeout(onLost, askedAt + RENEW_DEADLINE_MS - performance.now());
-      return true;
-    };
-    while (!(await renew())) await delay(ASK_EVERY_MS);
-    const keepRenewing = () => setTimeout(() => renew().then(keepRenewing), RENEW_EVERY_MS);
-    keepRenewing();
+    while (!(await this.renew(onLost))) await this.wait(ASK_EVERY_MS);
+    void this.keepRenewing(onLost);
   }
 
-  /** Spares the next leader the wait. */
+  /** Frees the lease, so that the next leader need not wait for it to expire. */
   async release(): Promise<void> {
+    this.isReleased = true;
     if (this.held) await this.client.replace(LEASES, { ...this.held, spec: {} });
+  }
+
+  private async keepRenewing(onLost: () => void): Promise<void> {
+    while (!this.isReleased) {
+      await this.wait(RENEW_EVERY_MS);
+      await this.renew(onLost);
+    }
+  }
+
+  private async renew(onLost: () => void): Promise<boolean> {
+    // The deadline runs from before the request, as others may see the write long before its answer is back.
+    const deadline = this.clock.now() + RENEW_DEADLINE_MS;
+    if (this.isReleased || !(await this.claim())) return false;
+    this.cancelDeadline?.();
+    this.cancelDeadline = this.clock.after(deadline - this.clock.now(), onLost);
+    return true;
+  }
+
+  private wait(milliseconds: number): Promise<void> {
+    return new Promise((resolve) => this.clock.after(milliseconds, resolve));
   }
 
   private async claim(): Promise<boolean> {
@@ -65,7 +94,7 @@ export class Leadership {
   private isFree({ metadata, spec }: Lease): boolean {
     if (!spec?.holderIdentity || spec.holderIdentity === this.identity) return true;
     const version = metadata.resourceVersion;
-    if (this.seen?.version !== version) this.seen = { version, at: performance.now() };
-    return performance.now() - this.seen.at > LEASE_SECONDS * 1000;
+    if (this.seen?.version !== version) this.seen = { version, at: this.clock.now() };
+    return this.clock.now() - this.seen.at > LEASE_SECONDS * 1000;
   }
 }

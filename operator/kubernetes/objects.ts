@@ -1,4 +1,4 @@
-// Kubernetes objects as their JSON. The library's classes are used as types only: they drop unknown fields.
+// These are the types of Kubernetes objects as JSON. The library's classes are used as types only: they drop unknown fields.
 import { isDeepStrictEqual } from 'node:util';
 import type * as k8s from '@kubernetes/client-node';
 
@@ -6,12 +6,12 @@ type Json<T> = T extends Date ? string : T extends object ? { [Field in keyof T]
 
 export type Metadata = Json<k8s.V1ObjectMeta>;
 
-/** An object that the API server has stored. Those of the whole cluster have no namespace. */
+/** This is an object that the API server has stored. Cluster-wide objects have no namespace. */
 export interface Resource {
   metadata: Metadata & { name: string; namespace: string; uid: string; resourceVersion: string };
 }
 
-/** An object that is yet to be created. */
+/** This is an object that is yet to be created. */
 export interface Draft {
   metadata: Metadata;
 }
@@ -47,7 +47,7 @@ export function keyOf({ namespace, name }: Address): string {
   return `${namespace ?? ''}/${name}`;
 }
 
-/** Whether the API server would store the same. */
+/** Tells whether writing `next` would leave the stored value as it is. */
 export function isSameJson(stored: object, next: object): boolean {
   return isDeepStrictEqual(stored, JSON.parse(JSON.stringify(next)));
 }

@@ -1,10 +1,10 @@
-// BrazierApplication. The CRD and its reference are generated from these schemas, and the API server applies
-// their defaults. Rules across fields are CEL in `.meta()`, because `.refine()` does not reach a CRD.
+// These schemas define a BrazierApplication. The CRD and its reference are generated from them, and the API server
+// applies their defaults. Rules across fields are CEL in `.meta()`, because `.refine()` does not reach a CRD.
 import { z } from 'zod';
 import type { EnvFromSource, EnvVarSource, PodTemplate, Resource } from '../kubernetes/objects.js';
 import { condition, count, kubernetesObject, rules, time } from './fields.js';
 
-/** Settings that the operator derives, and the field that sets each. */
+/** The operator derives these settings, and each value names the field that sets one. */
 export const DERIVED_SETTINGS = {
   'spark.master': 'the operator',
   'spark.redis.url': "the chart's redis values",
@@ -16,6 +16,7 @@ export const DERIVED_SETTINGS = {
 };
 
 const MAX_EXECUTORS = 10_000;
+const MAX_IDLE_SECONDS = 7 * 24 * 3600;
 const MAX_SOURCE_LENGTH = 256 * 1024;
 
 const executorCount = z.int().min(0).max(MAX_EXECUTORS);
@@ -88,6 +89,10 @@ const restartPolicy = z.object({
   onFailureRetryInterval: count
     .default(10)
     .describe('Seconds before the first retry. The wait doubles with each failure, up to 32 times this.'),
+  resetFailuresAfterSeconds: count
+    .min(1)
+    .optional()
+    .describe('Forgets earlier failures once an attempt has run this long without a stall. Unset, they always count.'),
 });
 
 const sparkConf = z
@@ -112,14 +117,30 @@ const sourceConfigMap = z.object({
     .describe('The key of the file to run.'),
 });
 
-/** The fields that say which program runs. They cannot change, since a new attempt trusts the old checkpoints. */
-export const PROGRAM_FIELDS = ['source', 'sourceConfigMap', 'mainApplicationFile', 'arguments'] as const;
+const shell = z.object({
+  terminal: z
+    .boolean()
+    .default(true)
+    .describe('Whether it has a terminal. Without one, it runs its input as a script.'),
+  idleTimeoutSeconds: count
+    .min(1)
+    .max(MAX_IDLE_SECONDS)
+    .default(1800)
+    .describe('The shell ends after waiting this long for input.'),
+});
+
+/**
+ * These are the fields that say which program runs. They cannot change, since a new attempt trusts the old
+ * checkpoints.
+ */
+export const PROGRAM_FIELDS = ['source', 'sourceConfigMap', 'mainApplicationFile', 'arguments', 'shell'] as const;
 
 export const applicationSpec = z
   .object({
     source: z.string().min(1).max(MAX_SOURCE_LENGTH).optional().describe('The program, as TypeScript.'),
     sourceConfigMap: sourceConfigMap.optional().describe('The program, as the files of a ConfigMap.'),
     mainApplicationFile: z.string().min(1).max(4096).optional().describe('The program, as a path in the image.'),
+    shell: shell.optional().describe('Runs a shell in place of a program. `brazier shell --cluster` sets this.'),
     arguments: z.array(z.string()).max(1024).optional().describe('What the program finds in `process.argv.slice(2)`.'),
     image: z.string().min(1).optional().describe("The image of the driver and executors. Unset, it is the chart's."),
     env: env.optional().describe('Variables of the driver and executors.'),
@@ -157,7 +178,7 @@ export const applicationSpec = z
   })
   .meta(
     rules({
-      '[has(self.source), has(self.sourceConfigMap), has(self.mainApplicationFile)].exists_one(given, given)':
+      'has(self.shell) || [has(self.source), has(self.sourceConfigMap), has(self.mainApplicationFile)].exists_one(given, given)':
         'give exactly one of source, sourceConfigMap and mainApplicationFile',
     }),
   );
@@ -169,21 +190,35 @@ const attempt = z.object({
   driverCreated: z.boolean().optional().describe('Whether its driver pod has been seen.'),
   executorsWanted: count.describe('The executors that its driver wants, within the limits of the spec.'),
   stalledSince: time.optional().describe('When the time that `startDeadlineSeconds` limits began.'),
+  healthySince: time.optional().describe('When the time that `restartPolicy.resetFailuresAfterSeconds` counts began.'),
   executorFailures: count.optional().describe('Crashes of executors that count toward `executor.maxFailures`.'),
   lastExecutorFailure: z.string().optional().describe('The cause of the last crash.'),
   lastExecutorFailureAt: time.optional().describe('When it was seen.'),
-  countedExecutors: z.array(count).optional().describe('Crashed executors that are counted and not yet deleted.'),
+  countedExecutors: z.array(count).optional().describe('Crashed executors that are counted and still have a pod.'),
+});
+
+/** Release 0.1.0 wrote no generation, and its Redis is the first. */
+export const REDIS_GENERATION = 2;
+
+export const historyServer = z.object({
+  namespace: z.string().describe("The namespace of the server's pod."),
+  labelSelector: z.string().describe("The labels that select the server's pod."),
 });
 
 export const applicationStatus = z.object({
   phase: z.enum(PHASES).optional().describe('`Succeeded` and `Failed` are final.'),
   reason: z.string().optional().describe('Why it is in this phase, in a word.'),
   message: z.string().optional().describe('Why it is in this phase, and what to do about it.'),
-  conditions: z.array(condition).optional().describe('`Admitted`, `Complete` and `Failed`, for `kubectl wait`.'),
+  conditions: z
+    .array(condition)
+    .optional()
+    .describe('`Admitted`, `Encrypted`, `Complete` and `Failed`, for `kubectl wait`.'),
   observedGeneration: z.int().optional().describe('The generation of the spec that this status reflects.'),
   applicationId: z.string().optional().describe('`sc.applicationId`.'),
   attempts: count.optional().describe('The attempts that have been admitted.'),
-  failures: count.optional().describe('The attempts that have failed.'),
+  failures: count
+    .optional()
+    .describe('The attempts that have failed, less those that the restart policy has forgotten.'),
   driverPod: z.string().optional().describe("The name of the latest attempt's driver pod."),
   executors: count.optional().describe('The executors that are running.'),
   lastExecutorId: count.optional().describe('The highest executor id so far.'),
@@ -191,17 +226,19 @@ export const applicationStatus = z.object({
   startedAt: time.optional().describe('When it was first admitted, or resumed.'),
   retryAt: time.optional().describe('When its next attempt may join the queue.'),
   finishedAt: time.optional().describe('When it succeeded or failed.'),
+  redisGeneration: count.optional().describe('Which Redis of the chart holds its data. Unset, that of release 0.1.0.'),
+  historyServer: historyServer.optional().describe('The server that shows its event logs, for `brazier ui`.'),
   attempt: attempt.optional().describe("The operator's record of the attempt that is under way."),
 });
 
-/** As the API server returns it, with the defaults filled in. */
+/** This is the spec as the API server returns it, with the defaults filled in. */
 export type ApplicationSpec = z.output<typeof applicationSpec>;
-/** As a user writes it. */
+/** This is the spec as a user writes it. */
 export type ApplicationSpecInput = z.input<typeof applicationSpec>;
 export type ApplicationStatus = z.output<typeof applicationStatus>;
 export type Attempt = z.output<typeof attempt>;
 
-export interface Application extends Resource {
+export interface BrazierApplication extends Resource {
   spec: ApplicationSpec;
   status?: ApplicationStatus;
 }

@@ -1,4 +1,4 @@
-// Kinds of field that both custom resources use.
+// Both custom resources use these kinds of field.
 import { z } from 'zod';
 
 export const count = z.int32().min(0);
@@ -15,12 +15,12 @@ export const condition = z.object({
 
 export type Condition = z.output<typeof condition>;
 
-/** A part of a pod. It passes through whole, and the API server checks it when the pod is created. */
+/** This is a part of a pod. It passes through whole, and the API server checks it when the pod is created. */
 export function kubernetesObject<T>() {
   return z.custom<T>().meta({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
 }
 
-/** CEL rules, each with the message that `kubectl apply` shows when it is broken. */
+/** Makes CEL rules, each with the message that `kubectl apply` shows when it is broken. */
 export function rules(messages: Record<string, string>) {
   return { 'x-kubernetes-validations': Object.entries(messages).map(([rule, message]) => ({ rule, message })) };
 }

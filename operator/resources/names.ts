@@ -6,7 +6,7 @@ export type Role = 'driver' | 'executor';
 
 export const LABELS = {
   application: 'brazier.dev/application',
-  /** Tells an application from an earlier one of the same name. */
+  /** This tells an application from an earlier one of the same name. */
   applicationUid: 'brazier.dev/application-uid',
   role: 'brazier.dev/role',
   attempt: 'brazier.dev/attempt',
@@ -16,12 +16,12 @@ export const LABELS = {
 
 export const SCHEDULED_TIME_ANNOTATION = 'brazier.dev/scheduled-time';
 
-/** Keeps a driver pod, and with it the exit code, until the status has recorded the outcome. */
+/** This finalizer keeps a driver pod, and with it the exit code, until the status has recorded the outcome. */
 export const OUTCOME_FINALIZER = 'brazier.dev/outcome';
 
-/** An application's name is the value of a label. */
+/** An application's name must fit the value of a label. */
 export const MAX_APPLICATION_NAME = 63;
-/** Leaves room for the suffix of a run. */
+/** This leaves room for the suffix of a run. */
 export const MAX_SCHEDULE_NAME = 52;
 
 export function driverPodName(application: string, attempt: number): string {
@@ -32,9 +32,31 @@ export function executorPodName(application: string, executorId: number): string
   return `${application}-exec-${executorId}`;
 }
 
-/** With a part of the uid, it is never the name of one of the user's own Secrets. */
+/** The name holds a part of the uid, so it is never the name of one of the user's own Secrets. */
 export function secretName(application: { name: string; uid: string }, attempt: number): string {
   return `${application.name}-${application.uid.slice(0, 8)}-${attempt}`;
+}
+
+export function networkPolicyName({ name, uid }: { name: string; uid: string }): string {
+  return `${name}-${uid.slice(0, 8)}`;
+}
+
+/** Names the Service and the Ingress of a Web UI. A Service's name starts with a letter, and has no dot. */
+export function uiName({ name, uid }: { name: string; uid: string }): string {
+  return `ui-${name.replaceAll('.', '-').slice(0, 50)}-${uid.slice(0, 8)}`;
+}
+
+export function uiPathOf({ namespace, name }: { namespace: string; name: string }): string {
+  return `/applications/${namespace}/${name}`;
+}
+
+/** Deployment tools mark their own objects with these labels, and would prune a child that had them. */
+const OWNERSHIP_LABEL =
+  /^(app\.kubernetes\.io\/(instance|managed-by)$|(argocd\.argoproj\.io|applyset\.kubernetes\.io|helm\.sh|kapp\.k14s\.io|\w+\.toolkit\.fluxcd\.io)\/)/;
+
+/** Returns the labels that a schedule passes to its runs, and an application to its pods. */
+export function inheritedLabels({ metadata }: Resource): Record<string, string> {
+  return Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([name]) => !OWNERSHIP_LABEL.test(name)));
 }
 
 export function runName(schedule: string, scheduledAt: number): string {

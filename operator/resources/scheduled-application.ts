@@ -2,16 +2,24 @@ import { z } from 'zod';
 import type { Resource } from '../kubernetes/objects.js';
 import { applicationSpec } from './application.js';
 import { count, time } from './fields.js';
+import { CRON_RULES, TIME_ZONE_RULES } from './schedule-rules.js';
 
 export const scheduledApplicationSpec = z.object({
   schedule: z
     .string()
     .max(256)
     .regex(/^ *(@(yearly|annually|monthly|weekly|daily|hourly)|[^ ]+( +[^ ]+){4}) *$/)
+    .meta(CRON_RULES)
     .describe(
       'Five cron fields, such as `30 2 * * MON-FRI`, or `@hourly`, `@daily`, `@weekly`, `@monthly`, `@yearly`.',
     ),
-  timeZone: z.string().min(1).default('UTC').describe('The IANA time zone of `schedule`, such as `Europe/Paris`.'),
+  timeZone: z
+    .string()
+    .min(1)
+    .max(64)
+    .meta(TIME_ZONE_RULES)
+    .default('UTC')
+    .describe('The IANA time zone of `schedule`, such as `Europe/Paris`.'),
   concurrencyPolicy: z
     .enum(['Allow', 'Forbid', 'Replace'])
     .default('Allow')

@@ -1,22 +1,26 @@
 // Decides a schedule's runs, as a pure function. A run's name is fixed by its time, so it cannot start twice.
 import { Cron } from 'croner';
-import { messageOf } from '../../runtime/errors.js';
-import { isFinished, type Application } from '../resources/application.js';
+import { messageOf } from '../../runtime/shared/errors.js';
+import { isFinished, type BrazierApplication } from '../resources/application.js';
 import { timeOf } from '../resources/fields.js';
 import { runName } from '../resources/names.js';
 import type { ScheduledApplication, ScheduledApplicationStatus } from '../resources/scheduled-application.js';
 
 export interface ScheduleDecision {
   status: ScheduledApplicationStatus;
-  /** The scheduled time of a run to create. */
+  /** This is the scheduled time of a run to create. */
   start?: number;
-  remove: Application[];
+  remove: BrazierApplication[];
   dueAt?: number;
 }
 
 const MINUTE_MS = 60_000;
 
-export function decideSchedule(schedule: ScheduledApplication, runs: Application[], now: number): ScheduleDecision {
+export function decideSchedule(
+  schedule: ScheduledApplication,
+  runs: BrazierApplication[],
+  now: number,
+): ScheduleDecision {
   const { metadata, spec } = schedule;
   const active = runs.filter(({ status }) => !isFinished(status));
   const remove = [
@@ -55,7 +59,7 @@ export function decideSchedule(schedule: ScheduledApplication, runs: Application
   return { ...decision(started), start: due };
 }
 
-/** The latest time after `since` that has come. It halves the span, since an outage may have missed very many. */
+/** Finds the latest due time after `since` by binary search, because an outage may have missed very many. */
 function latestDue(cron: Cron, since: number, now: number): number | undefined {
   const after = (time: number) => cron.nextRun(new Date(time))?.getTime() ?? Infinity;
   if (after(since) > now) return undefined;
@@ -68,7 +72,7 @@ function latestDue(cron: Cron, since: number, now: number): number | undefined {
   return after(low);
 }
 
-function pastLimit(runs: Application[], phase: string, limit: number): Application[] {
+function pastLimit(runs: BrazierApplication[], phase: string, limit: number): BrazierApplication[] {
   const ended = runs.filter(({ status }) => status?.phase === phase);
   return ended.sort((a, b) => b.metadata.name.localeCompare(a.metadata.name, 'en', { numeric: true })).slice(limit);
 }

@@ -1,9 +1,10 @@
-import type { Caches } from '../caches.js';
-import { hasStatus, type KubernetesClient } from '../kubernetes/client.js';
-import { APPLICATIONS, SCHEDULED_APPLICATIONS } from '../kubernetes/kinds.js';
+import type { Caches } from '../cache/caches.js';
+import type { KubernetesClient } from '../kubernetes/client.js';
+import { hasStatus, isAlreadyExists } from '../kubernetes/errors.js';
+import { APPLICATIONS, SCHEDULED_APPLICATIONS } from '../resources/kinds.js';
 import { isSameJson } from '../kubernetes/objects.js';
 import { timeOf } from '../resources/fields.js';
-import { LABELS, ownedBy, runName, SCHEDULED_TIME_ANNOTATION } from '../resources/names.js';
+import { inheritedLabels, LABELS, ownedBy, runName, SCHEDULED_TIME_ANNOTATION } from '../resources/names.js';
 import type { ScheduledApplication } from '../resources/scheduled-application.js';
 import { decideSchedule } from './decide.js';
 
@@ -22,16 +23,16 @@ export async function reconcileSchedule(
   const { status, start, remove, dueAt } = decideSchedule(schedule, runs, Date.now());
   const record = async (next: typeof status) => {
     if (isSameJson(schedule.status ?? {}, next)) return;
-    caches.schedules.note(await client.replaceStatus(SCHEDULED_APPLICATIONS, { ...schedule, status: next }));
+    caches.schedules.update(await client.replaceStatus(SCHEDULED_APPLICATIONS, { ...schedule, status: next }));
   };
 
   for (const { metadata } of remove) await client.delete(APPLICATIONS, metadata, { propagationPolicy: 'Background' });
   try {
-    // Before the status, so that a crash between the two loses no run.
-    if (start !== undefined) caches.applications.note(await client.create(APPLICATIONS, runOf(schedule, start)));
+    // The run is created before the status is written, so that a crash between the two loses no run.
+    if (start !== undefined) caches.applications.update(await client.create(APPLICATIONS, runOf(schedule, start)));
   } catch (error) {
     if (hasStatus(error, 400, 403, 422)) await record({ ...schedule.status, message: error.message });
-    if (!hasStatus(error, 409)) throw error;
+    if (!isAlreadyExists(error)) throw error;
   }
   await record(status);
   return dueAt;
@@ -42,7 +43,7 @@ function runOf(schedule: ScheduledApplication, scheduledAt: number) {
   const metadata = {
     name: runName(name, scheduledAt),
     namespace,
-    labels: { [LABELS.schedule]: name },
+    labels: { ...inheritedLabels(schedule), [LABELS.schedule]: name },
     annotations: { [SCHEDULED_TIME_ANNOTATION]: timeOf(scheduledAt) },
     ownerReferences: ownedBy(SCHEDULED_APPLICATIONS, schedule),
   };

@@ -1,44 +1,50 @@
 import { join } from 'node:path';
-import { checkpointServices } from '../checkpoint/services.js';
-import { reportOf } from '../errors.js';
-import { fileServices } from '../io/services.js';
-import { Logger } from '../log/logger.js';
-import type { ExecutorAddress, MapStatuses, StagePlan, Task } from '../plan/stage.js';
-import type { Application, DriverMessage, ExecutorMetrics, LinkToDriver } from '../rpc/messages.js';
-import { Questions } from '../rpc/questions.js';
-import { ShuffleBlockStore } from '../shuffle/block-store.js';
-import { ShuffleFetcher } from '../shuffle/fetcher.js';
-import { memoryLayout, type MemoryLayout } from '../storage/memory-layout.js';
-import { makeScratchFolder, removeScratchFolder } from '../storage/scratch-folder.js';
-import type { SharedStore } from '../storage/shared-store.js';
-import { sharedCopy } from '../values/bytes.js';
-import { ExecutorStorage, type SlotLease } from './executor-storage.js';
-import type { Peers } from './peers.js';
-import type { FromSlot } from './slot-messages.js';
-import { SlotPool } from './slot-pool.js';
-import { Slot } from './slot.js';
-import type { SlotServices } from './task-run.js';
+import { checkpointServices } from '../shared/checkpoint/services.js';
+import { reportOf } from '../shared/errors.js';
+import { fileServices } from '../shared/formats/access/services.js';
+import { Logger } from '../shared/log/logger.js';
+import { SEGMENTS_TOPIC } from '../shared/plan/segments.js';
+import type { ExecutorAddress, ShuffleInput, StagePlan, Task } from '../shared/plan/stage.js';
+import type { DriverMessage, ExecutorMetrics, LinkToDriver } from '../shared/rpc/messages.js';
+import type { ApplicationInfo } from '../shared/settings/application-info.js';
+import { Questions } from '../shared/rpc/questions.js';
+import { ShuffleBlockStore } from './shuffle/block-store.js';
+import { ShuffleFetcher } from './shuffle/fetcher.js';
+import { memoServices } from '../shared/memo/services.js';
+import { memoryLayout, type MemoryLayout } from '../shared/memory/memory-layout.js';
+import { makeScratchFolder, removeScratchFolder } from '../shared/disk/scratch-folder.js';
+import type { SharedStore } from '../shared/store/shared-store.js';
+import { sharedCopy } from '../shared/values/bytes.js';
+import { ExecutorStorage, type SlotLease } from './blocks/executor-storage.js';
+import type { Peers } from './blocks/peers.js';
+import type { FromSlot } from './slot/slot-messages.js';
+import { SlotPool } from './slot/slot-pool.js';
+import { Slot } from './slot/slot.js';
+import type { SlotServices } from './pipeline/task-run.js';
+import { sqlMemoryOfSlot } from '../shared/sql/database/memory.js';
+import { DatabaseOfSlot } from './sql/thread/database-thread.js';
 
 export interface ExecutorOptions {
-  application: Application;
+  application: ApplicationInfo;
   address: ExecutorAddress;
   host: string;
   cores: number;
   driver: LinkToDriver;
   store: SharedStore;
-  /** Absent in local mode. */
+  /** Local mode has one executor, and so no peers. */
   peers?: Peers;
 }
 
-/** Runs the driver's tasks in its slots, and does their I/O on the thread that made it. */
+/** Runs the driver's tasks in its slots. The thread that made it does their I/O, and is called the I/O thread. */
 export class Executor {
   private readonly log: Logger;
   private readonly layout: MemoryLayout;
   private readonly scratchFolder: string;
   private readonly pool = new SlotPool((taskSetId) => this.stages.get(taskSetId)!.plan);
-  private readonly stages = new Map<number, { plan: StagePlan; mapStatuses: MapStatuses }>();
+  private readonly stages = new Map<number, { plan: StagePlan; shuffles: Map<number, ShuffleInput> }>();
+  private readonly databases = new Set<DatabaseOfSlot>();
   private readonly questions = new Questions();
-  private readonly keptAnswers = new Map<string, Promise<Uint8Array>>();
+  private readonly cachedAnswers = new Map<string, Promise<Uint8Array>>();
   private readonly shuffleBlocks: ShuffleBlockStore;
   private readonly storage: ExecutorStorage;
   private readonly fetcher: ShuffleFetcher;
@@ -55,7 +61,7 @@ export class Executor {
     this.shuffleBlocks = new ShuffleBlockStore(application, store, overflowFolder, address, (...range) =>
       peers!.readOverflow(...range),
     );
-    this.fetcher = new ShuffleFetcher(this.shuffleBlocks);
+    this.fetcher = new ShuffleFetcher(this.shuffleBlocks, (question) => this.askDriver(SEGMENTS_TOPIC, question));
     this.storage = new ExecutorStorage(this.layout, this.scratchFolder, options);
     peers?.serve({
       readOverflow: (key, start, end) => this.shuffleBlocks.overflow.getRange(key, start, end),
@@ -64,8 +70,8 @@ export class Executor {
     for (let core = 0; core < cores; core++) this.addSlot();
     const { unified: unifiedMemory, offHeap: offHeapMemory } = this.layout;
     driver.send({ type: 'register', ...address, host, cores, unifiedMemory, offHeapMemory });
-    const beat = () => driver.send({ type: 'heartbeat', metrics: this.metrics() });
-    this.heartbeats = setInterval(beat, application.settings['spark.executor.heartbeatInterval']).unref();
+    const sendHeartbeat = () => driver.send({ type: 'heartbeat', metrics: this.metrics() });
+    this.heartbeats = setInterval(sendHeartbeat, application.settings['spark.executor.heartbeatInterval']).unref();
   }
 
   get isIdle(): boolean {
@@ -76,7 +82,8 @@ export class Executor {
     if (this.stopping) return;
     switch (message.type) {
       case 'stage':
-        return void this.stages.set(message.plan.taskSetId, message);
+        this.stages.set(message.plan.taskSetId, message);
+        return;
       case 'stageClosed':
         this.stages.delete(message.taskSetId);
         return this.pool.slots.forEach((slot) => slot.closeStage(message.taskSetId));
@@ -87,20 +94,41 @@ export class Executor {
       case 'answer':
         return this.questions.settle(message);
       case 'forget':
-        this.keptAnswers.delete(message.key);
+        this.cachedAnswers.delete(message.key);
         return this.pool.slots.forEach((slot) => slot.send(message));
       case 'unpersist':
         return this.storage.blocks.unpersist(message.nodeId);
       case 'removeShuffle':
-        // What cannot be removed now goes with the scratch folder.
-        return void this.shuffleBlocks.removeOverflow(message.shuffleId).catch(() => {});
+        // Any block that cannot be removed now is removed later with the scratch folder.
+        this.shuffleBlocks.removeOverflow(message.shuffleId).catch(() => {});
+        return;
     }
   }
 
   stop(): Promise<void> {
     clearInterval(this.heartbeats);
-    this.stopping ??= this.pool.stop().then(() => removeScratchFolder(this.scratchFolder));
+    this.stopping ??= this.stopParts();
     return this.stopping;
+  }
+
+  private async stopParts(): Promise<void> {
+    await this.pool.stop();
+    await Promise.all([...this.databases].map((database) => database.close()));
+    removeScratchFolder(this.scratchFolder);
+  }
+
+  /** Nothing is started until the slot runs its first query. */
+  private newDatabase(lease: SlotLease): DatabaseOfSlot {
+    const { application, cores } = this.options;
+    const options = {
+      timeZone: application.settings['spark.sql.session.timeZone'],
+      memoryBytes: sqlMemoryOfSlot(application.settings, cores),
+      spillFolder: join(lease.folder, 'sql-spill'),
+      slots: cores,
+    };
+    const database = new DatabaseOfSlot(options, (error) => this.log.error(`DuckDB's thread failed: ${error.stack}`));
+    this.databases.add(database);
+    return database;
   }
 
   private kill(taskId: number): void {
@@ -108,22 +136,25 @@ export class Executor {
     this.options.driver.send({ type: 'taskEnded', taskId, outcome: { kind: 'killed', unstarted: true }, metrics: {} });
   }
 
+  /** Starts a slot, and another in its place whenever its thread ends. */
   private addSlot(): void {
     const lease = this.storage.lease();
+    const database = this.newDatabase(lease);
     const replace = (unstarted: Task[]) => {
       lease.close();
+      void database.close().then(() => this.databases.delete(database));
       this.pool.remove(slot, unstarted);
       if (!this.stopping) this.addSlot();
     };
-    const slot: Slot = new Slot(this.layout, (message) => this.relay(slot, message), replace);
-    slot.serve(this.services(lease));
+    const slot: Slot = new Slot(this.layout, (message) => this.onSlotMessage(slot, message), replace);
+    slot.serve(this.services(lease, database));
     slot.send({ type: 'start', application: this.options.application, scratchFolder: lease.folder });
     this.pool.add(slot);
   }
 
-  private relay(slot: Slot, message: FromSlot): void {
-    if (message.type === 'taskEnded') this.pool.deal();
-    // The driver no longer listens to what slots say as they close their values.
+  private onSlotMessage(slot: Slot, message: FromSlot): void {
+    if (message.type === 'taskEnded') this.pool.assignTasks();
+    // A stopping driver no longer listens, so what slots print while they dispose of their values is logged here.
     if (this.stopping && message.type === 'output') return this.log.output(message.stream, message.text);
     if (this.stopping && message.type === 'warning') return this.log.warn(message.message);
     if (message.type !== 'question') return this.options.driver.send(message);
@@ -134,19 +165,19 @@ export class Executor {
     );
   }
 
-  private services(lease: SlotLease): SlotServices {
-    const outputOf = (taskSetId: number, shuffleId: number) => this.stages.get(taskSetId)!.mapStatuses.get(shuffleId)!;
+  private services(lease: SlotLease, database: DatabaseOfSlot): SlotServices {
+    const inputOf = (taskSetId: number, shuffleId: number) => this.stages.get(taskSetId)!.shuffles.get(shuffleId)!;
     return {
       ...lease.services,
+      openDatabase: () => database.openDatabase(),
       ...fileServices(this.options.application),
       ...checkpointServices(this.options.store, this.options.application.settings),
+      ...memoServices(this.options.application.settings),
       askDriver: (topic, question) => this.askDriver(topic, question),
       askDriverOnce: (topic, key) => this.askDriverOnce(topic, key),
       putShuffleBlock: (...block) => this.shuffleBlocks.put(...block),
-      keyKindsOfShuffle: (taskSetId, shuffleId) =>
-        outputOf(taskSetId, shuffleId).statuses.reduce((kinds, status) => kinds | (status?.keyKinds ?? 0), 0),
-      fetchShuffle: (taskSetId, shuffleId, reducer) =>
-        this.fetcher.fetch(shuffleId, outputOf(taskSetId, shuffleId), reducer),
+      keyTypesOfShuffle: (taskSetId, shuffleId) => inputOf(taskSetId, shuffleId).keyTypes,
+      fetchShuffle: (question) => this.fetcher.fetch(question, inputOf(question.taskSetId, question.shuffleId)),
     };
   }
 
@@ -157,11 +188,11 @@ export class Executor {
   }
 
   private askDriverOnce(topic: string, key: string): Promise<Uint8Array> {
-    let answer = this.keptAnswers.get(key);
+    let answer = this.cachedAnswers.get(key);
     if (!answer) {
       answer = this.askDriver(topic, key).then((bytes) => sharedCopy(bytes as Uint8Array));
-      answer.catch(() => this.keptAnswers.delete(key));
-      this.keptAnswers.set(key, answer);
+      answer.catch(() => this.cachedAnswers.delete(key));
+      this.cachedAnswers.set(key, answer);
     }
     return answer;
   }

@@ -4,9 +4,8 @@ import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync,
 import { symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { program } from '../programs.mjs';
-import { ROOT } from '../setup.mjs';
 import { output } from './commands.mjs';
-import { IMAGE, STATE } from './state.mjs';
+import { STATE } from './state.mjs';
 
 export const PAUSE_IMAGE = 'localhost/pause:dev';
 export const REDIS_IMAGE = 'localhost/redis:dev';
@@ -38,8 +37,8 @@ export async function writeProgramImage(name, programs, command, addMore = () =>
   return `${folder}.tar`;
 }
 
-/** Builds the Dockerfile on a base image of this machine's Node. */
-export async function buildWithBuildah(archive) {
+/** Builds the Dockerfile of the folder `source` on a base image of this machine's Node. */
+export async function buildWithBuildah(source, image, archive) {
   const storage = join(STATE, 'buildah');
   const ownStorage = ['--storage-driver=vfs', `--root=${storage}/root`, `--runroot=${storage}/run`];
   const buildah = (...args) => output(program('buildah'), [...ownStorage, ...args]);
@@ -49,8 +48,8 @@ export async function buildWithBuildah(archive) {
   mkdirSync(cache, { recursive: true });
   rmSync(archive, { force: true });
   const options = ['--isolation=chroot', '--pull-never', `--volume=${cache}:/root/.npm`];
-  const target = `--tag=docker-archive:${archive}:${IMAGE}`;
-  await buildah('build', ...options, `--build-arg=NODE_IMAGE=${NODE_IMAGE}`, target, ROOT);
+  const target = `--tag=docker-archive:${archive}:${image}`;
+  await buildah('build', ...options, `--build-arg=NODE_IMAGE=${NODE_IMAGE}`, target, source);
   for (const leftover of [base, storage]) rmSync(leftover, { recursive: true });
 }
 
@@ -69,7 +68,7 @@ async function addProgram(root, name) {
   }
 }
 
-/** With the registry and the authorities that npm has on this machine. */
+/** Adds npm, with the registry and the certificate authorities that it has on this machine. */
 async function addNpm(root) {
   const home = '/usr/local/lib/node_modules/npm';
   const entry = realpathSync((await output('sh', ['-c', 'command -v npm'])).trim());

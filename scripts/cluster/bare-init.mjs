@@ -51,7 +51,7 @@ function makeNetwork() {
   writeFileSync('/proc/sys/net/bridge/bridge-nf-call-iptables', '1');
 }
 
-/** One that is killed starts again, as it would under a kubelet. */
+/** A program that is killed starts again, as it would under a kubelet. */
 function startProgram([command, ...args]) {
   const log = openSync(join(LOGS, `${basename(command)}.log`), 'a');
   const child = spawn(command, args, { stdio: ['ignore', log, log] });

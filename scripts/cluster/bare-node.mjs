@@ -1,4 +1,4 @@
-// The configuration of the bare cluster's node, and the programs that run on it.
+// Configures the bare cluster's node, and lists the programs that run on it.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { program } from '../programs.mjs';
@@ -15,7 +15,7 @@ export const LOGS = join(STATE, 'logs');
 
 const inState = (name) => join(STATE, name);
 
-/** Each hierarchy of cgroup v1: its controllers, where it is mounted, and this process's place in it. */
+/** Describes each hierarchy of cgroup v1: its controllers, where it is mounted, and this process's place in it. */
 export function cgroupHierarchies() {
   const lines = readFileSync('/proc/self/cgroup', 'utf8').trim().split('\n');
   return lines

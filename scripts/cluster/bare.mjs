@@ -1,4 +1,4 @@
-// A one-node cluster for a Linux machine with root and no Docker engine. It has its own network, mount, PID and
+// This is a one-node cluster for a Linux machine with root and no Docker engine. It has its own network, mount, PID and
 // cgroup namespaces. Its network leads nowhere, and it all ends with the first process of its PID namespace.
 import { spawn } from 'node:child_process';
 import { existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmdirSync, writeFileSync } from 'node:fs';
@@ -16,6 +16,7 @@ const INIT = fileURLToPath(new URL('bare-init.mjs', import.meta.url));
 const RECORD = join(STATE, 'processes.json');
 const IMAGE_ARCHIVE = join(STATE, 'brazier.tar');
 
+export { POD_RANGE } from './bare-node.mjs';
 export const CHART_VALUES = [`redis.image=${REDIS_IMAGE}`];
 
 export function prepare() {
@@ -47,10 +48,11 @@ export async function stop() {
   await waitFor("the cluster's processes to end", () => cgroups.filter(existsSync).every(removeCgroup));
 }
 
-export function buildImage() {
-  return buildWithBuildah(IMAGE_ARCHIVE);
+export function buildImage(source, image) {
+  return buildWithBuildah(source, image, IMAGE_ARCHIVE);
 }
 
+/** Loads the image that was built last. */
 export function loadImage() {
   return importImage(IMAGE_ARCHIVE);
 }
@@ -64,7 +66,7 @@ export function onNode(...words) {
   return output(command, [...args, ...words]);
 }
 
-/** Where pods reach a server that `inCluster` started. */
+/** Resolves to the address at which pods reach a server that `inCluster` started. */
 export async function hostAddress() {
   return API_SERVER.address;
 }
@@ -75,7 +77,7 @@ export async function shareWithNode(path) {
 }
 
 function launch() {
-  // Below our own cgroups, so that the limits of this process hold for the pods too.
+  // These are below our own cgroups, so that the limits of this process hold for the pods too.
   const cgroups = cgroupHierarchies().map(({ folder, own }) => join(folder, own, 'brazier-cluster'));
   for (const cgroup of cgroups) makeCgroup(cgroup);
   const joinCgroups = cgroups.map((cgroup) => `echo $$ >'${cgroup}/cgroup.procs'`).join(' && ');
@@ -105,7 +107,7 @@ function removeCgroup(cgroup) {
   return true;
 }
 
-/** The id of the first process in the namespaces, if it runs. The recorded id may be another process's by now. */
+/** Returns the id of the first process in the namespaces, if it runs. The recorded id may be another process's by now. */
 function firstProcess() {
   const { pid } = JSON.parse(readFileSync(RECORD, 'utf8'));
   if (!existsSync(`/proc/${pid}`)) return undefined;

@@ -1,4 +1,4 @@
-// etcd and the API server, for the bare cluster and for an API server that stands alone.
+// Gives the commands of etcd and the API server, for the bare cluster and for an API server that stands alone.
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,7 +8,7 @@ import { output } from './commands.mjs';
 export const SERVICE_RANGE = '10.96.0.0/16';
 const API_SERVICE_ADDRESS = '10.96.0.1';
 
-/** A program's path and its flags. */
+/** Returns a program's path and its flags. */
 export function commandLine(name, flags) {
   return [program(name), ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`)];
 }
@@ -23,7 +23,7 @@ export function credentialsIn(folder) {
   };
 }
 
-/** One self-signed certificate, and the token of an administrator. */
+/** Writes one self-signed certificate, and the token of an administrator. */
 export async function writeCredentials(folder, { address, port }) {
   const { key, certificate, tokens, kubeconfig } = credentialsIn(folder);
   const names = `subjectAltName=IP:${address},IP:${API_SERVICE_ADDRESS},DNS:kubernetes.default.svc`;
@@ -71,8 +71,8 @@ export function apiServerCommand(folder, { address, port, etcdPort }, moreFlags)
     'service-account-issuer': 'https://kubernetes.default.svc',
     'service-account-key-file': key,
     'service-account-signing-key-file': key,
-    // OpenShift has this on, and it asks more of an operator's role.
-    'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement',
+    // OpenShift has the first on, which asks more of an operator's role. Clusters with GPUs have the second on.
+    'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement,ExtendedResourceToleration',
     // conda-forge's etcd is too old for this feature.
     'feature-gates': 'SizeBasedListCostEstimate=false',
     ...moreFlags,

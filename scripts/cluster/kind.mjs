@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { basename } from 'node:path';
-import { ROOT } from '../setup.mjs';
 import { output } from './commands.mjs';
-import { IMAGE, KUBECONFIG } from './state.mjs';
+import { KUBECONFIG } from './state.mjs';
 
 const NAME = 'brazier';
 const NODE = `${NAME}-control-plane`;
@@ -21,12 +20,12 @@ export function stop() {
   return output('kind', ['delete', 'cluster', '--name', NAME, '--kubeconfig', KUBECONFIG]);
 }
 
-export function buildImage() {
-  return output('docker', ['build', '--tag', IMAGE, ROOT]);
+export function buildImage(source, image) {
+  return output('docker', ['build', '--tag', image, source]);
 }
 
-export function loadImage() {
-  return output('kind', ['load', 'docker-image', '--name', NAME, IMAGE]);
+export function loadImage(image) {
+  return output('kind', ['load', 'docker-image', '--name', NAME, image]);
 }
 
 /** kind publishes the API server on loopback. */
@@ -44,7 +43,7 @@ export async function shareWithNode(path) {
   return `/var/${basename(path)}`;
 }
 
-/** Where pods reach a server on this machine. */
+/** Resolves to the address at which pods reach a server on this machine. */
 export async function hostAddress() {
   return (await output('docker', ['inspect', '--format', '{{.NetworkSettings.Networks.kind.Gateway}}', NODE])).trim();
 }

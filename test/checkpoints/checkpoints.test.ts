@@ -13,33 +13,43 @@ function resumable() {
   const folder = folderOf({ 'input.txt': '1\n2\n3\n4\n5\n6\n7\n8' });
   const input = join(folder, 'input.txt');
   const options = ['--master', 'local[1]', '--conf', `spark.checkpoint.dir=${folder}/saved`];
-  const run = (args, DIE_IN = undefined) =>
-    brazier(['run', ...options, join(FIXTURES, 'program.mjs'), input, ...args], { env: { DIE_IN } });
+  const run = async (args, { dieIn = '' } = {}) => {
+    writeFileSync(`${input}.die-in`, dieIn);
+    const { code, stdout, stderr } = await brazier(['run', ...options, join(FIXTURES, 'program.mjs'), input, ...args]);
+    const [sum, recordsComputed] = stdout.match(/\d+/g)?.map(Number) ?? [];
+    return { wasKilled: code === null, code, sum, recordsComputed, log: stderr };
+  };
   return { folder, input, run };
 }
 
-const ran = (stdout, log) => ({ stdout: `${stdout}\n`, stderr: expect.stringMatching(log) });
+const AT_MOST_HALF = expect.toBeOneOf([1, 2, 3, 4]);
 
 test('a killed driver skips the checkpointed work, unless a value, a function or the input has changed', async () => {
   const { input, run } = resumable();
-  expect(await run(['2'], 'the end')).toMatchObject({ code: null, stdout: '72 8\n' });
-  expect(await run(['2'])).toMatchObject(ran('72 0', /numbers/));
-  expect(await run(['3'])).toMatchObject(ran('108 8', /numbers.*changed/));
-  expect(await run(['3', 'other function'])).toMatchObject(ran('108 8', /numbers.*changed/));
+  const logs = (pattern) => expect.stringMatching(pattern);
+  expect(await run(['2'], { dieIn: 'the end' })).toMatchObject({ wasKilled: true, sum: 72, recordsComputed: 8 });
+  expect(await run(['2'])).toMatchObject({ sum: 72, recordsComputed: 0, log: logs(/Reusing.*numbers/) });
+  const afterChange = { sum: 108, recordsComputed: 8, log: logs(/numbers.*changed/) };
+  expect(await run(['3'])).toMatchObject(afterChange);
+  expect(await run(['3', 'other function'])).toMatchObject(afterChange);
   writeFileSync(input, '10');
-  expect(await run(['3', 'other function'])).toMatchObject(ran('30 1', /numbers.*input/));
+  expect(await run(['3', 'other function'])).toMatchObject({
+    sum: 30,
+    recordsComputed: 1,
+    log: logs(/numbers.*input/),
+  });
 });
 
 test('only the partitions that were not committed are computed', async () => {
   const { run } = resumable();
-  expect(await run(['1'], '3')).toMatchObject({ code: null, stdout: '' });
-  expect((await run(['1'])).stdout).toMatch(/^36 [1-4]\n/);
+  expect(await run(['1'], { dieIn: '3' })).toMatchObject({ wasKilled: true, sum: undefined });
+  expect(await run(['1'])).toMatchObject({ sum: 36, recordsComputed: AT_MOST_HALF });
 });
 
-test("a version is the user's word, and a damaged part is never read", async () => {
+test('a checkpoint with a version is reused whatever has changed, but a damaged part is never read', async () => {
   const { folder, run } = resumable();
   await run(['2', 'versioned']);
-  expect((await run(['5', 'versioned'])).stdout).toBe('72 0\n');
+  expect(await run(['5', 'versioned'])).toMatchObject({ sum: 72, recordsComputed: 0 });
   const part = join(
     folder,
     'saved',
@@ -49,8 +59,8 @@ test("a version is the user's word, and a damaged part is never read", async () 
     part,
     readFileSync(part).map((byte, i, all) => (i === all.length - 1 ? byte ^ 1 : byte)),
   );
-  expect(await run(['2', 'versioned'])).toMatchObject({ code: 1, stderr: expect.stringMatching(/is corrupt/) });
-  expect((await run(['2', 'versioned'])).stdout).toMatch(/^72 [1-4]\n/);
+  expect(await run(['2', 'versioned'])).toMatchObject({ code: 1, log: expect.stringMatching(/is corrupt/) });
+  expect(await run(['2', 'versioned'])).toMatchObject({ sum: 72, recordsComputed: AT_MOST_HALF });
 });
 
 test('a checkpoint of version 1 opens whole', async () => {
@@ -61,19 +71,25 @@ test('a checkpoint of version 1 opens whole', async () => {
   expect(await restored.collect()).toEqual(VALUES);
 });
 
-test('a checkpoint computes its RDD once and cuts the lineage, so its loss is an error', async () => {
+test('a checkpoint computes its RDD once and cuts the lineage, and once more if Redis loses it', async () => {
   const redis = await startRedis();
   onTestFinished(() => redis.stop());
   const sc = await contextForTest({ 'spark.redis.url': redis.url, 'spark.log.level': 'off' });
   const calls = sc.longAccumulator();
   const saved = sc
     .range(0, 10)
-    .map((n) => (calls.add(1), n))
+    .map((n) => {
+      calls.add(1);
+      return n;
+    })
     .checkpoint();
-  expect([await saved.sum(), await saved.count(), calls.value, saved.isCheckpointed()]).toEqual([45, 10, 10, true]);
+  expect(await saved.sum()).toBe(45);
+  expect(await saved.count()).toBe(10);
+  expect({ calls: calls.value, isCheckpointed: saved.isCheckpointed() }).toEqual({ calls: 10, isCheckpointed: true });
   expect(await saved.toDebugString()).not.toContain('range');
   await ask(redis, 'flushall');
-  await expect(saved.count()).rejects.toThrow(/checkpoint.*(lost|missing|gone)/i);
+  expect(await saved.count()).toBe(10);
+  expect(calls.value).toBe(20);
 });
 
 test('a named checkpoint with nowhere to outlive the driver is refused, and a local one needs no place', async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { splitArguments } from '../../cli/launch-options.js';
+import { splitArguments } from '../../cli/command/launch-options.js';
 import { brazier, folderOf, linesOf } from '../support/command.js';
 
 const run = (files, ...args) => brazier(['run', ...args], { cwd: folderOf(files) });

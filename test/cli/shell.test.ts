@@ -106,3 +106,12 @@ test.each([
 ])('the piped script %j stops at its first failure', async (input, cause) => {
   expect(await pipe(input)).toEqual({ code: 1, stdout: '1\n', stderr: expect.stringMatching(cause) });
 });
+
+test('spark and the SQL functions are defined, and a DataFrame is printed as a table', async () => {
+  const input = `
+    const shops = spark.read.csv('shops.csv')
+    shops.select(upper(col('city')).alias('city'))
+    isNaN('x')`;
+  const lines = await linesOf(pipe(input, { 'shops.csv': 'city\nOslo\n' }));
+  expect(lines).toEqual(['+----+', '|city|', '+----+', '|OSLO|', '+----+', 'true']);
+});

@@ -163,3 +163,19 @@ describe('without a cluster', () => {
     expect((await brazier(['delete', 'a', '--context', 'test'], { env })).stderr).toContain(`${server} failed`);
   });
 });
+
+test('a shell on the cluster drops the program of its manifest, and its options need --cluster', async () => {
+  const cwd = folderOf({ 'base.yaml': 'spec: { source: "1", priority: 2 }' });
+  const options = ['-f', 'base.yaml', '--idle-timeout', '60', '--dry-run'];
+  const { stdout } = await brazier(['shell', '--cluster', ...options], { cwd });
+  expect(parse(stdout).spec).toEqual({
+    priority: 2,
+    shell: { terminal: false, idleTimeoutSeconds: 60 },
+    dynamicAllocation: { enabled: true },
+    timeToLiveSeconds: 3600,
+  });
+  expect(await brazier(['shell', ...options], { cwd })).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('unless you add --cluster'),
+  });
+});

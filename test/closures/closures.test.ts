@@ -5,9 +5,15 @@ import lodash from 'lodash';
 import pg from 'pg';
 import { afterAll, describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
-import { startContext } from '../files/support.js';
+import { contextForTest, startContext } from '../files/support.js';
 import { BRAZIER, folderOf, linesOf, ROOT, start } from '../support/command.js';
-import { cases } from './fixtures/cases.mjs';
+import { cases as ownCases } from './fixtures/cases.mjs';
+import { unsendable } from './fixtures/helpers.mjs';
+import { libraryCases } from './fixtures/library-cases.mjs';
+import { bothMasters, node } from './support.js';
+
+const cases = { ...ownCases, ...libraryCases };
+const [local, cluster] = await bothMasters();
 
 const sc = await startContext();
 afterAll(() => sc.stop());
@@ -22,10 +28,16 @@ describe('a task gets what the driver gets', () => {
   test.each([
     ['node', []],
     ['tsx', ['--import', 'tsx']],
-    ['brazier run', [BRAZIER, 'run']],
+    [`brazier run, on ${local.master}`, [BRAZIER, 'run', ...local.args]],
+    [`brazier run, on ${cluster.master}`, [BRAZIER, 'run', ...cluster.args]],
   ])('under %s', async (_runner, args) => {
-    const { ended } = start(process.execPath, [...args, 'test/closures/fixtures/run-cases.mjs']);
-    expect(await linesOf(ended)).toEqual(Object.keys(cases));
+    const passed = await linesOf(node([...args, 'test/closures/fixtures/run-cases.mjs']));
+    expect(passed).toEqual(expect.arrayContaining(Object.keys(cases)));
+    expect(passed.join('\n')).not.toContain('FAILED');
+  });
+
+  test('under vitest, from a module that executors load', async () => {
+    expect(await five.map(() => unsendable instanceof WeakMap).first()).toBe(true);
   });
 
   test.each([[[]], [['--import', join(ROOT, 'node_modules/tsx/dist/loader.mjs')]]])(
@@ -63,6 +75,19 @@ test('a function keeps the values that it saw at the transformation', async () =
   expect(await doubled.collect()).toEqual([10]);
 });
 
+test.each([local, cluster])('a schema parses the lines of jsonFile, on $master', async ({ master, conf }) => {
+  const context = master === local.master ? sc : await contextForTest(conf, master);
+  const schema = z.object({ id: z.number().refine((id) => id > 0) }).transform(({ id }) => id * 2);
+  const path = join(folderOf({ 'rows.jsonl': '{"id": 1}\n{"id": 2}\n' }), 'rows.jsonl');
+  expect(await context.jsonFile(path, { parse: schema.parse }).collect()).toEqual([2, 4]);
+});
+
+test("under vitest, a task's stack has the line of the test file", async () => {
+  const lineOf = (stack) => /closures\.test\.ts:(\d+)/.exec(stack)[1];
+  const [inTask, onDriver] = [await five.map(() => new Error().stack).first(), new Error().stack];
+  expect(lineOf(inTask)).toBe(lineOf(onDriver));
+});
+
 describe('instances as records', () => {
   let unit = 'm';
   class Length {
@@ -96,7 +121,8 @@ describe('instances as records', () => {
 
 describe('what cannot travel is refused at the line, with its path and the way out', () => {
   const db = { pool: { socket: new Socket() } };
-  const schema = z.object({ id: z.number() });
+  const decoder = new TextDecoder();
+  const { format } = new Intl.NumberFormat();
   const client = new pg.Client();
   const mock = vi.fn();
   const memoized = lodash.memoize((n) => n);
@@ -121,8 +147,9 @@ describe('what cannot travel is refused at the line, with its path and the way o
     [() => helper(), /uses helper → db\.pool\.socket, a Socket/],
     [() => account.balance(), /uses account, an Account with private #members/],
     [account.overLimit(), /is an arrow function that uses `this`.*into a local/],
-    [(n) => schema.parse(n), /uses schema, .*zod.*executorLocal/],
-    [() => client.query(''), /uses client, a Client.*executorLocal/],
+    [(n) => decoder.decode(n), /uses decoder, a TextDecoder.*executorLocal\(\(\) => new TextDecoder\(…\)\)/],
+    [(n) => format(n), /uses format, a function that Node made.*call it from an arrow function/],
+    [() => client.query(''), /uses client, a Client.*executorLocal\(\(\) => connect/],
     [(n) => mock(n), /uses mock, a mock/],
     [(n) => memoized(n), /uses memoized, a function that lodash made/],
     [() => pending, /uses pending, a Promise.*Await it/],

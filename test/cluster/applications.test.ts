@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { provider } from '../../scripts/cluster/cluster.mjs';
-import { SYSTEM_NAMESPACE } from '../../scripts/cluster/state.mjs';
+import { inCluster, provider } from '../../scripts/cluster/cluster.mjs';
+import { output } from '../../scripts/cluster/commands.mjs';
 import { program } from '../../scripts/programs.mjs';
 import { folderOf, ROOT } from '../support/command.js';
 import * as cluster from './support.js';
@@ -95,7 +95,7 @@ test('a job grows from 0 to 3 executors and back, and then reads its shuffle', a
   await logShows('elastic-driver', /sum 15\nmap tasks 6/);
 });
 
-test('a driver that is deleted, and one that is suspended, resume from the checkpoint', async () => {
+test('a driver that is deleted, and one that is suspended, resume from the checkpoint', { tags: 'long' }, async () => {
   const body = `
     const computed = sc.longAccumulator();
     const squares = sc.range(0, 10, 1, 2).map((n) => (computed.add(1), n * n)).checkpoint({ name: 'squares' });
@@ -131,7 +131,7 @@ test("an application's Redis user is confined to its keys, and is restored after
   for (const command of ['get brazier:other:index', 'unlink brazier:other:index', 'scan 0', 'flushall']) {
     expect(await tryAs(...command.split(' '))).toMatch(/no permissions/);
   }
-  await kubectl('delete', 'pod', '-n', SYSTEM_NAMESPACE, '-l', 'app.kubernetes.io/component=redis');
+  await cluster.restartRedis();
   await until(async () => expect(await cluster.redisCli('acl', 'users')).toContain(applicationId));
   await proceed('confined-driver');
   await reach('confined', { phase: 'Succeeded' });
@@ -159,7 +159,7 @@ test('a schedule starts the run that it missed, which knows its time', async () 
   await apply({
     apiVersion: 'brazier.dev/v1alpha1',
     kind: 'ScheduledBrazierApplication',
-    metadata: { name: 'yearly' },
+    metadata: { name: 'yearly', labels: { team: 'data', 'app.kubernetes.io/instance': 'tracked' } },
     spec,
   });
   const missed = JSON.stringify({ status: { lastRun: '2001-01-01T00:00:00Z' } });
@@ -171,4 +171,53 @@ test('a schedule starts the run that it missed, which knows its time', async () 
   });
   await reach(run, { phase: 'Succeeded' });
   await logShows(`${run}-driver`, /-12-31T15:00:00\.000Z/);
+  const { labels } = (await cluster.get('pod', `${run}-driver`)).metadata;
+  expect(labels).toMatchObject({ team: 'data', 'brazier.dev/schedule': 'yearly' });
+  expect(labels).not.toHaveProperty(['app.kubernetes.io/instance']);
+});
+
+test('kubectl apply refuses a bad cron line or time zone, and takes all that the operator can run', async () => {
+  const tryAll = (specs) => {
+    const items = specs.map((spec, i) =>
+      cluster.object('brazier.dev/v1alpha1', 'ScheduledBrazierApplication', `case-${i}`, {
+        spec: { schedule: '@daily', template: { source: '1' }, ...spec },
+      }),
+    );
+    const input = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+    return output(...inCluster('kubectl', 'apply', '--dry-run=server', '-f', '-'), { input });
+  };
+  const specsOf = (schedules, zones) => [
+    ...schedules.map((schedule) => ({ schedule })),
+    ...zones.map((timeZone) => ({ timeZone })),
+  ];
+  const good = specsOf(
+    ['*/5 0-23/2 1,15,L jan-MAR mon-fri', '05 09 ? * 7', '0 0 15W * 5#2', '0 0 LW * 5L', ' 59  23 31 12 +FRI '],
+    ['UTC', 'utc', 'Europe/Paris', 'america/new_york', 'America/Port_of_Spain', 'Etc/GMT+5'],
+  );
+  expect((await tryAll(good)).trim().split('\n')).toHaveLength(good.length);
+
+  const bad = specsOf(
+    ['61 * * * *', '* 24 * * *', '* * 0 * *', '* * * 13 *', '* * * * MONDAY', '*/0 * * * *', 'a b c d e'],
+    ['Mars/Olympus', 'Paris'],
+  );
+  const { message } = await tryAll(bad).catch((error) => error);
+  expect(message.match(/"case-\d+" is invalid/g)).toHaveLength(bad.length);
+  expect(message).toMatch(/the minute must be[^]*must be an IANA time zone/);
+});
+
+test('the built-in roles cover applications, and one in a new namespace gets its NetworkPolicy', async () => {
+  await apply(cluster.object('v1', 'Namespace', 'team'));
+  const team = ['-n', 'team'];
+  for (const role of ['edit', 'view']) {
+    await kubectl('create', 'rolebinding', ...team, role, `--clusterrole=${role}`, `--user=${role}`);
+  }
+  const input = JSON.stringify(application('guarded', '1'));
+  const createAs = (user) => output(...inCluster('kubectl', 'create', ...team, `--as=${user}`, '-f', '-'), { input });
+  await expect(createAs('view')).rejects.toThrow(/forbidden/i);
+  await createAs('edit');
+  await kubectl('wait', ...team, '--as=view', '--for=condition=Complete', 'bapp/guarded', '--timeout=120s');
+  const [{ spec }] = await cluster.list('networkpolicies', ...team);
+  const { labels } = (await cluster.get('pod', ...team, 'guarded-driver')).metadata;
+  expect(labels).toMatchObject(spec.podSelector.matchLabels);
+  expect(spec.ingress.map(({ ports }) => ports?.[0].port)).toEqual([undefined, 'driver']);
 });

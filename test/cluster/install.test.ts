@@ -44,7 +44,11 @@ async function startAndPack() {
 }
 
 // In one test, so that the two installs share the time that they wait.
-test('on a fresh clone npm start counts words, and npm pack and a git URL each give a package that works', async () => {
-  const fromGit = async () => expectReadmeProgramToWork(`git+${pathToFileURL(await freshClone())}`);
-  await Promise.all([startAndPack(), fromGit()]);
-});
+test(
+  'on a fresh clone npm start counts words, and npm pack and a git URL each give a package that works',
+  { tags: 'long' },
+  async () => {
+    const fromGit = async () => expectReadmeProgramToWork(`git+${pathToFileURL(await freshClone())}`);
+    await Promise.all([startAndPack(), fromGit()]);
+  },
+);

@@ -1,12 +1,11 @@
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { inCluster } from '../../scripts/cluster/cluster.mjs';
 import { RELEASE, SYSTEM_NAMESPACE } from '../../scripts/cluster/state.mjs';
 import { ROOT, start } from '../support/command.js';
 import { seededRandom } from '../support/random.js';
 import * as cluster from './support.js';
 
-const { apply, application, kubectl, list, namesOf, reach, until, WAIT } = cluster;
-const COUNT = 'await sc.range(0, 4, 1, 2).map((n) => [n, n]).groupByKey().count();';
+const { apply, application, COUNT, kubectl, list, namesOf, reach, until, WAIT } = cluster;
 
 /** Records each change of the applications' pods from now on. */
 function watchPods() {
@@ -30,7 +29,7 @@ function watchPods() {
       });
 }
 
-/** The most pods that were ever live at once, among those that `groupOf` gives the same name. */
+/** Returns the most pods that were ever live at once, among those that `groupOf` gives the same name. */
 function peakOf(changes, groupOf) {
   const live = new Map();
   let peak = 0;
@@ -44,66 +43,68 @@ function peakOf(changes, groupOf) {
 
 /** Gives the node a resource of which each pod takes one, and gives the pods' settings. */
 async function withRoomFor(pods) {
-  const [node] = namesOf(await list('nodes'));
-  const setTo = (seats) => {
-    const status = { capacity: { 'example.com/seat': seats }, allocatable: { 'example.com/seat': seats } };
-    return kubectl('patch', 'node', node, '--subresource=status', '--type=merge', '-p', JSON.stringify({ status }));
-  };
-  await setTo(String(pods));
-  onTestFinished(async () => void (await setTo('0')));
+  await cluster.giveNode('example.com/seat', pods);
   const template = { spec: { containers: [{ resources: { limits: { 'example.com/seat': 1 } } }] } };
   return { driver: { template }, executor: { template } };
 }
 
-test('kubeflow#594: with room for two, ten applications behind a blocker start in order of priority', async () => {
-  const seated = await withRoomFor(4);
-  const sized = (instances) => ({ ...seated, executor: { ...seated.executor, instances } });
-  await apply(application('blocker', WAIT, sized(3)), application('giant', COUNT, { ...sized(4), priority: 99 }));
-  await reach('blocker', { executors: 3 });
-  const priorities = [3, 9, 0, 7, 1, 8, 2, 6, 4, 5];
-  await apply(...priorities.map((priority) => application(`p${priority}`, COUNT, { ...seated, priority })));
-  for (const priority of priorities) await reach(`p${priority}`, { phase: 'Queued', reason: 'WaitingForNodes' });
+test(
+  'kubeflow#594: with room for two, ten applications behind a blocker start in order of priority',
+  { tags: 'long' },
+  async () => {
+    const seated = await withRoomFor(4);
+    const sized = (instances) => ({ ...seated, executor: { ...seated.executor, instances } });
+    await apply(application('blocker', WAIT, sized(3)), application('giant', COUNT, { ...sized(4), priority: 99 }));
+    await reach('blocker', { executors: 3 });
+    const priorities = [3, 9, 0, 7, 1, 8, 2, 6, 4, 5];
+    await apply(...priorities.map((priority) => application(`p${priority}`, COUNT, { ...seated, priority })));
+    for (const priority of priorities) await reach(`p${priority}`, { phase: 'Queued', reason: 'WaitingForNodes' });
 
-  const changes = watchPods();
-  await cluster.proceed('blocker-driver');
-  const startTimes = [];
-  for (let priority = 9; priority >= 0; priority--) {
-    startTimes.push(Date.parse((await reach(`p${priority}`, { phase: 'Succeeded' })).startedAt));
-  }
-  // Two may be admitted by one decision, and their statuses are written side by side.
-  expect(startTimes.slice(2).every((time, i) => time > startTimes[i])).toBe(true);
-  expect(peakOf(changes(), ({ name }) => name.endsWith('-driver') && 'drivers')).toBe(2);
-  const unplaced = namesOf(await list('events', '--field-selector=reason=FailedScheduling'));
-  expect(unplaced.filter((name) => /^p\d-/.test(name))).toEqual([]);
-  await reach('giant', { phase: 'Queued', reason: 'FitsNoNode' });
-});
+    const changes = watchPods();
+    await cluster.proceed('blocker-driver');
+    const startTimes = [];
+    for (let priority = 9; priority >= 0; priority--) {
+      startTimes.push(Date.parse((await reach(`p${priority}`, { phase: 'Succeeded' })).startedAt));
+    }
+    // Two may be admitted by one decision, and their statuses are written side by side.
+    expect(startTimes.slice(2).every((time, i) => time > startTimes[i])).toBe(true);
+    expect(peakOf(changes(), ({ name }) => name.endsWith('-driver') && 'drivers')).toBe(2);
+    const unplaced = namesOf(await list('events', '--field-selector=reason=FailedScheduling'));
+    expect(unplaced.filter((name) => /^p\d-/.test(name))).toEqual([]);
+    await reach('giant', { phase: 'Queued', reason: 'FitsNoNode' });
+  },
+);
 
-test('kubeflow#2788: killing the leader during twenty applications duplicates and leaks nothing', async () => {
-  await apply({ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'pods' }, spec: { hard: { pods: 6 } } });
-  await until(async () => expect((await cluster.get('quota', 'pods')).status.used).toBeDefined());
-  const changes = watchPods();
-  const names = Array.from({ length: 20 }, (_, i) => `many-${i}`);
-  await apply(...names.map((name) => application(name, COUNT)));
+test(
+  'kubeflow#2788: killing the leader during twenty applications duplicates and leaks nothing',
+  { tags: 'long' },
+  async () => {
+    await apply({ apiVersion: 'v1', kind: 'ResourceQuota', metadata: { name: 'pods' }, spec: { hard: { pods: 6 } } });
+    await until(async () => expect((await cluster.get('quota', 'pods')).status.used).toBeDefined());
+    const changes = watchPods();
+    const names = Array.from({ length: 20 }, (_, i) => `many-${i}`);
+    await apply(...names.map((name) => application(name, COUNT)));
 
-  const random = seededRandom(2788);
-  const drivers = () => changes().filter(({ name }) => /^many.*-driver/.test(name));
-  for (let kill = 0; kill < 2; kill++) {
-    const moment = 1 + kill * 9 + random(6);
-    await until(() => expect(new Set(drivers().map(({ uid }) => uid)).size).toBeGreaterThanOrEqual(moment));
-    await until(async () => cluster.signalOperator(await cluster.leader(), 'SIGKILL'));
-  }
-  await kubectl('rollout', 'restart', '-n', SYSTEM_NAMESPACE, `deploy/${RELEASE}-operator`);
+    const random = seededRandom(2788);
+    const drivers = () => changes().filter(({ name }) => /^many.*-driver/.test(name));
+    for (let kill = 0; kill < 2; kill++) {
+      const moment = 1 + kill * 9 + random(6);
+      await until(() => expect(new Set(drivers().map(({ uid }) => uid)).size).toBeGreaterThanOrEqual(moment));
+      await until(async () => cluster.signalOperator(await cluster.leader(), 'SIGKILL'));
+    }
+    await kubectl('rollout', 'restart', '-n', SYSTEM_NAMESPACE, `deploy/${RELEASE}-operator`);
 
-  for (const name of names) await reach(name, { phase: 'Succeeded', attempts: 1 });
-  expect(new Set(drivers().map(({ uid }) => uid)).size).toBe(20);
-  expect(peakOf(changes(), ({ name, owner }) => /^many.*-exec-/.test(name) && owner)).toBe(1);
-  await until(async () =>
-    expect(namesOf(await list('pods')).sort()).toEqual(names.map((name) => `${name}-driver`).sort()),
-  );
-  await cluster.redisIsClean();
-  await kubectl('delete', 'bapp', ...names);
-  await until(async () => expect(await list('pods,secrets', '-l', 'brazier.dev/application')).toEqual([]));
-});
+    for (const name of names) await reach(name, { phase: 'Succeeded', attempts: 1 });
+    expect(new Set(drivers().map(({ uid }) => uid)).size).toBe(20);
+    expect(peakOf(changes(), ({ name, owner }) => /^many.*-exec-/.test(name) && owner)).toBe(1);
+    await until(async () =>
+      expect(namesOf(await list('pods')).sort()).toEqual(names.map((name) => `${name}-driver`).sort()),
+    );
+    await cluster.redisIsClean();
+    await kubectl('delete', 'bapp', ...names);
+    await until(async () => expect(await list('pods,secrets', '-l', 'brazier.dev/application')).toEqual([]));
+  },
+);
 
 test('kubeflow#2755: a success is recorded even if its pod is deleted while no operator runs', async () => {
   const scale = (replicas) =>

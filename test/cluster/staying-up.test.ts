@@ -1,4 +1,4 @@
-// A release as a platform team might set it up, through the faults of the control plane.
+// A release that is set up as a platform team might do it goes through the faults of the control plane.
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { inCluster, installChart, provider } from '../../scripts/cluster/cluster.mjs';
 import { output } from '../../scripts/cluster/commands.mjs';
@@ -17,7 +17,7 @@ const managedKeys = async () => (await kubectl('exec', ...SYSTEM, 'managed', '--
 
 /** Like a managed server, it has no ACL command. */
 async function startManagedRedis() {
-  const [{ image }] = (await get('deploy', ...SYSTEM, `${RELEASE}-redis`)).spec.template.spec.containers;
+  const [{ image }] = (await get('deploy', ...SYSTEM, `${RELEASE}-redis-server`)).spec.template.spec.containers;
   const server = ['redis-server', '--requirepass', 'secret', '--save', '', '--rename-command', 'acl', ''];
   const options = [`--image=${image}`, '--env=REDISCLI_AUTH=secret', '--command'];
   await kubectl('run', ...SYSTEM, 'managed', ...options, '--', ...server);

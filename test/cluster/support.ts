@@ -4,6 +4,9 @@ import { output } from '../../scripts/cluster/commands.mjs';
 import { RELEASE, SYSTEM_NAMESPACE } from '../../scripts/cluster/state.mjs';
 
 export const SMALL = { coreRequest: '20m', memory: '512m' };
+export const COUNT = 'await sc.range(0, 4, 1, 2).map((n) => [n, n]).groupByKey().count();';
+/** Run with `node -e`, this prints what the URL in its argument answers. */
+export const PRINT_URL = 'fetch(process.argv[1]).then((response) => response.text()).then(console.log)';
 export const OPERATOR = ['-n', SYSTEM_NAMESPACE, '-l', 'app.kubernetes.io/component=operator'];
 
 // Most checks start kubectl, which takes CPU from the pods that they wait for.
@@ -17,8 +20,38 @@ export const statusOf = async (name) => (await get('bapp', name)).status ?? {};
 export const patch = (name, spec) => kubectl('patch', 'bapp', name, '--type=merge', '-p', JSON.stringify({ spec }));
 
 export async function redisCli(...args) {
-  const reply = await kubectl('exec', '-n', SYSTEM_NAMESPACE, `deploy/${RELEASE}-redis`, '--', 'redis-cli', ...args);
+  const command = ['redis-cli', '-p', '6380', '--tls', '--insecure', ...args];
+  const reply = await kubectl('exec', '-n', SYSTEM_NAMESPACE, `deploy/${RELEASE}-redis-server`, '--', ...command);
   return reply.split('\n').filter(Boolean);
+}
+
+export async function redisPassword() {
+  return atob((await get('secret', '-n', SYSTEM_NAMESPACE, `${RELEASE}-redis`)).data.password);
+}
+
+export async function restartRedis() {
+  await kubectl('delete', 'pod', '-n', SYSTEM_NAMESPACE, '-l', 'app.kubernetes.io/component=redis');
+  await until(async () => expect(await redisCli('ping')).toEqual(['PONG']));
+}
+
+/** After an upgrade, the operator of the earlier values may lead for a moment longer. */
+export function newOperatorLeads() {
+  return until(async () => expect(namesOf(await list('pods', ...OPERATOR))).toEqual([await leader()]));
+}
+
+/** Gives the node an extended resource until the test ends. */
+export async function giveNode(resource, amount) {
+  const [node] = namesOf(await list('nodes'));
+  const setTo = (quantity) => {
+    const status = { capacity: { [resource]: quantity }, allocatable: { [resource]: quantity } };
+    return kubectl('patch', 'node', node, '--subresource=status', '--type=merge', '-p', JSON.stringify({ status }));
+  };
+  await setTo(String(amount));
+  onTestFinished(async () => void (await setTo('0')));
+}
+
+export function object(apiVersion, kind, name, fields = {}) {
+  return { apiVersion, kind, metadata: { name }, ...fields };
 }
 
 /** Applies objects that go with the test. */
@@ -82,15 +115,15 @@ export function redisIsClean() {
   );
 }
 
-/** The name of the operator's pod that holds the lease. */
+/** Resolves to the name of the operator's pod that holds the lease. */
 export async function leader() {
   return (await get('lease', '-n', SYSTEM_NAMESPACE, `${RELEASE}-operator`)).spec.holderIdentity;
 }
 
 export const signalOperator = (pod, signal) => signalPod(signal, pod, '-n', SYSTEM_NAMESPACE);
 
-/** From the node, since a command within the container would die with it. */
-async function signalPod(signal, ...pod) {
+/** The signal is sent from the node, since a command within the container would die with it. */
+export async function signalPod(signal, ...pod) {
   const [{ containerID }] = (await get('pod', ...pod)).status.containerStatuses;
   await provider().onNode('ctr', '-n', 'k8s.io', 'tasks', 'kill', '-s', signal, containerID.split('//')[1]);
 }

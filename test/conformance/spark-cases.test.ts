@@ -11,7 +11,7 @@ import { startRedis } from '../support/redis.js';
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
 const cases = JSON.parse(readFileSync(here('cases.json'), 'utf8'));
 
-// In a file, so that the functions are captured as a user's are.
+// The cases are written to a file, so that their functions are captured as a user's are.
 const folder = mkdtempSync(join(tmpdir(), 'brazier-cases-'));
 const bodies = cases.map(({ js }) => `async (sc, files) => {\n${js}\n}`);
 writeFileSync(join(folder, 'cases.cjs'), `module.exports = [${bodies.join(',\n')}];`);

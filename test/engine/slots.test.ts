@@ -1,4 +1,4 @@
-// How tasks share slots, and how they end.
+// These tests show how tasks share slots, and how they end.
 import { existsSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { executorLocal, TaskContext } from 'brazier';
@@ -8,7 +8,7 @@ const PATIENCE = { timeout: 30_000 };
 const MANY = 3000;
 const { tree } = scratch();
 
-/** Marks that tasks and the test leave for each other. */
+/** Tasks and the test signal to each other by leaving empty files, called marks. */
 function marks() {
   const folder = tree({ '.keep': '' });
   const has = (name) => existsSync(`${folder}/${name}`);

@@ -22,9 +22,12 @@ test('a chain needs no annotation, and pair operators exist only on pairs', asyn
   expect(await linesOf(ended)).toEqual([]);
 });
 
-test("no declaration of the runtime's has `any`", () => {
+// The one alias of `any` lets a Column of unknown names fit every DataFrame.
+const FILE_WITH_ANY = /sql\/columns\/column-types\.d\.ts$/;
+
+test("no other declaration of the runtime's has `any`", () => {
   const files = globSync('dist/runtime/**/*.d.ts', { cwd: ROOT, absolute: true });
-  const code = (file) => readFileSync(file, 'utf8').replace(/\/\*[^]*?\*\/|\/\/.*|"[^"]*"/g, '');
+  const code = (file) => readFileSync(file, 'utf8').replace(/\/\*[^]*?\*\/|\/\/.*|"[^"]*"|'[^']*'/g, '');
   expect(files).not.toEqual([]);
-  expect(files.filter((file) => /\bany\b/.test(code(file)))).toEqual([]);
+  expect(files.filter((file) => !FILE_WITH_ANY.test(file) && /\bany\b/.test(code(file)))).toEqual([]);
 });

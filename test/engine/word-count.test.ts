@@ -4,7 +4,9 @@ import { SparkContext } from 'brazier';
 import { startRedis } from '../support/redis.js';
 
 let redis;
-beforeAll(async () => (redis = await startRedis()) && undefined);
+beforeAll(async () => {
+  redis = await startRedis();
+});
 afterAll(() => redis.stop());
 
 test.each(['local[2]', 'local-cluster[2,1,512]'])('word count on %s', async (master) => {

@@ -21,13 +21,13 @@ test("the manifest's word count runs unchanged on a laptop", async () => {
   expect(lines.slice(0, 5)).toEqual(['was 10', 'the 10', 'of 10', 'it 10', 'times 2']);
 });
 
-test('pi', async () => {
+test('pi is estimated to one decimal place', async () => {
   const [line] = await example('pi.ts');
   // The margin of 0.05 is thirty standard deviations.
   expect(Number(line.replace('Pi is roughly ', ''))).toBeCloseTo(Math.PI, 1);
 });
 
-test('log analysis', async () => {
+test('log analysis counts requests, bad lines and server errors', async () => {
   expect(await example('log-analysis.ts', 'data/access.log')).toEqual([
     'Requests: 7',
     'Malformed lines: 1',
@@ -38,7 +38,7 @@ test('log analysis', async () => {
   ]);
 });
 
-test('a join', async () => {
+test('the join keeps the order of an unknown customer', async () => {
   expect(await example('join.ts')).toEqual(['France 25.49', 'Japan 40.00', 'unknown 0.75']);
 });
 
@@ -71,7 +71,10 @@ test('an HTTP service is called in batches, and again when it is busy', async ()
   let refusals = 2;
   const server = createServer(async (request, response) => {
     const ids = await json(request);
-    if (refusals-- > 0) return response.writeHead(503).end('busy');
+    if (refusals > 0) {
+      refusals--;
+      return response.writeHead(503).end('busy');
+    }
     answered.push(ids);
     response.end(JSON.stringify(ids.map((id) => 3 * id)));
   });

@@ -2,16 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { brazier, folderOf, linesOf, ROOT, start } from '../support/command.js';
-
-/** A block that starts with a file's name is that file. The others together are guide.ts. */
-function filesOfGuide() {
-  const files = {};
-  for (const [, code] of readFileSync(join(ROOT, 'docs/guide.md'), 'utf8').matchAll(/^```ts\n(.*?)^```/gms)) {
-    const name = /^\/\/ (\S+\.ts)\n/.exec(code)?.[1] ?? 'guide.ts';
-    files[name] = (files[name] ?? '') + code;
-  }
-  return files;
-}
+import { filesOfGuide } from './guide-files.js';
 
 const files = filesOfGuide();
 

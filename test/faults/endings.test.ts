@@ -1,10 +1,10 @@
+// When something is wrong, a program must end soon, with an exit code that is not 0, and with the cause.
 import { spawnSync } from 'node:child_process';
-// How a program ends when something is wrong: soon, with a code that is not 0, and with the cause.
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
-import { dial } from '../../dist/runtime/rpc/dial.js';
+import { dial } from '../../dist/runtime/shared/rpc/dial.js';
 import { BRAZIER, brazier, folderOf, start } from '../support/command.js';
 import { ask } from '../support/redis-cluster.js';
 import { freePort, startRedis } from '../support/redis.js';
@@ -35,7 +35,7 @@ test.each([
   expect(await run(body, ...args)).toMatchObject({ code: 1, stderr: expect.stringMatching(cause) });
 });
 
-test('Redis unreachable', async () => {
+test('a Redis that cannot be reached is named', async () => {
   const port = await freePort();
   const { code, stderr } = await run(
     '',
@@ -44,17 +44,22 @@ test('Redis unreachable', async () => {
     '--conf',
     `spark.redis.url=redis://127.0.0.1:${port}`,
   );
-  expect([code, stderr]).toEqual([1, expect.stringContaining(`Redis at 127.0.0.1:${port} cannot be used`)]);
+  expect(code).toBe(1);
+  expect(stderr).toContain(`Redis at 127.0.0.1:${port} cannot be used`);
 });
 
-test.runIf(process.platform === 'linux' && process.getuid() === 0)('a full disk', async () => {
-  const { cwd } = inFolder('await sc.range(0, 2e6, 1, 2).map((n) => [n, String(n)]).sortByKey().count();');
-  const disk = folderOf();
-  const script = `mount -t tmpfs -o size=1m none ${disk} && exec "$@"`;
-  const command = [process.execPath, BRAZIER, 'run', '--conf', `spark.local.dir=${disk}`, 'main.ts'];
-  const { code, stderr } = await start('unshare', ['--mount', 'sh', '-c', script, 'sh', ...command], { cwd }).ended;
-  expect([code, stderr]).toEqual([1, expect.stringMatching(/is full[^]*spark\.local\.dir/)]);
-});
+test.runIf(process.platform === 'linux' && process.getuid() === 0)(
+  'a full disk names the setting that moves it',
+  async () => {
+    const { cwd } = inFolder('await sc.range(0, 2e6, 1, 2).map((n) => [n, String(n)]).sortByKey().count();');
+    const disk = folderOf();
+    const script = `mount -t tmpfs -o size=1m none ${disk} && exec "$@"`;
+    const command = [process.execPath, BRAZIER, 'run', '--conf', `spark.local.dir=${disk}`, 'main.ts'];
+    const { code, stderr } = await start('unshare', ['--mount', 'sh', '-c', script, 'sh', ...command], { cwd }).ended;
+    expect(code).toBe(1);
+    expect(stderr).toMatch(/is full[^]*spark\.local\.dir/);
+  },
+);
 
 test('a driver that spins past the heartbeat timeout loses no executor, and exits without sc.stop()', async () => {
   const { redis, args } = await clusterOptions();
@@ -120,6 +125,7 @@ function listeningPorts(pid) {
   const sockets = readFileSync('/proc/net/tcp', 'utf8')
     .split('\n')
     .map((line) => line.trim().split(/\s+/));
+  // Field 3 is the socket's state, where 0A means listening, and field 9 is its inode.
   const own = sockets.filter((fields) => fields[3] === '0A' && open.includes(`socket:[${fields[9]}]`));
   return own.map((fields) => parseInt(fields[1].split(':')[1], 16));
 }

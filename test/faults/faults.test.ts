@@ -1,4 +1,4 @@
-// Real processes and real faults. Each must end with the answer that a run without faults gives.
+// These tests cause real faults in real processes. Each must end with the answer that a run without faults gives.
 import { createServer } from 'node:http';
 import { once } from 'node:events';
 import { Redis } from 'ioredis';
@@ -13,9 +13,12 @@ import { startRedis } from '../support/redis.js';
 const RECORDS = 30_000;
 const KEYS = 997;
 const PARTITIONS = 6;
-const IMPATIENT = { 'spark.executor.heartbeatInterval': '200ms', 'spark.network.timeout': '3s' };
+const SHORT_TIMEOUTS = { 'spark.executor.heartbeatInterval': '200ms', 'spark.network.timeout': '3s' };
 
-/** Tasks report to it as they start, and wait for its answer. So a fault comes at an exact point of a job. */
+/**
+ * Starts a server that tasks call as they start, and whose answer they wait for. So a fault comes at an exact point of
+ * a job.
+ */
 async function startGate(onTask) {
   const server = createServer(async ({ url }, response) => {
     await onTask(Object.fromEntries(new URL(url, 'http://gate').searchParams));
@@ -43,17 +46,32 @@ async function expectRightAnswer(sc, gate) {
   const sums = await sc
     .range(0, RECORDS, 1, PARTITIONS)
     .mapPartitions(gate('map'))
-    .map((n) => (mapped.add(1), [n % KEYS, n]))
+    .map((n) => {
+      mapped.add(1);
+      return [n % KEYS, n];
+    })
     .reduceByKey((a, b) => a + b)
     .mapPartitions(gate('reduce'))
-    .map((pair) => (reduced.add(1), pair))
+    .map((pair) => {
+      reduced.add(1);
+      return pair;
+    })
     .repartition(PARTITIONS)
     .mapPartitions(gate('last'))
     .collect();
   const expected = Array.from({ length: KEYS }, (_, key) => [key, 0]);
   for (let n = 0; n < RECORDS; n++) expected[n % KEYS][1] += n;
   expect(sums.sort(([a], [b]) => a - b)).toEqual(expected);
-  expect([mapped.value, reduced.value]).toEqual([RECORDS, KEYS]);
+  expect({ mapped: mapped.value, reduced: reduced.value }).toEqual({ mapped: RECORDS, reduced: KEYS });
+}
+
+/** Makes a gate's callback, which counts tasks in `counts.tasks` and flushes Redis at those that `isDue` picks. */
+function flushingAt(redis, isDue, counts = { tasks: 0 }) {
+  return async () => {
+    const index = counts.tasks;
+    counts.tasks++;
+    if (isDue(index)) await ask(redis, 'flushall');
+  };
 }
 
 const kill = (pid, signal) => process.kill(Number(pid), signal);
@@ -86,19 +104,22 @@ const FAULTS = {
 
 describe.each(Object.entries(FAULTS))('%s', (name, fault) => {
   const random = seededRandom(name.length);
-  // Of the 18 tasks, one that reads the first shuffle, and one that reads the indeterminate second.
-  const moments = [PARTITIONS + 1 + random(3), 2 * PARTITIONS + 1 + random(3)];
+  // A job has 18 tasks. The first fault hits a reader of the first shuffle, and the second one of the indeterminate
+  // shuffle.
+  const faultPoints = [PARTITIONS + 1 + random(3), 2 * PARTITIONS + 1 + random(3)];
 
-  test(`at tasks ${moments.join(' and ')} of two jobs`, async () => {
+  test(`at tasks ${faultPoints.join(' and ')} of two jobs`, async () => {
     const links = watchLinks();
-    const conf = name === 'SIGSTOP' ? IMPATIENT : {};
+    const conf = name === 'SIGSTOP' ? SHORT_TIMEOUTS : {};
     const { sc, redis, log } = await startCluster(conf, name.includes('Cluster') ? startRedisCluster : startRedis);
-    for (const moment of moments) {
+    for (const faultPoint of faultPoints) {
       const pids = new Set();
       let tasks = 0;
-      const gate = await startGate(({ pid }) => {
+      const gate = await startGate(async ({ pid }) => {
         pids.add(pid);
-        return tasks++ === moment && fault({ pid, pids, redis, links });
+        const isDue = tasks === faultPoint;
+        tasks++;
+        if (isDue) await fault({ pid, pids, redis, links });
       });
       await expectRightAnswer(sc, gate);
       expect(tasks, log()).toBeGreaterThan(3 * PARTITIONS);
@@ -121,18 +142,19 @@ test('killing an executor after the map stage reruns no map task', async () => {
 test('SIGTERM lets an executor finish its task', async () => {
   const { sc } = await startCluster();
   let runs = 0;
-  const isSignalled = ({ stage, partition }) => stage === 'map' && partition === '2';
-  await expectRightAnswer(
-    sc,
-    await startGate((task) => isSignalled(task) && runs++ === 0 && kill(task.pid, 'SIGTERM')),
-  );
+  const gate = await startGate(({ stage, partition, pid }) => {
+    if (stage !== 'map' || partition !== '2') return;
+    runs++;
+    if (runs === 1) kill(pid, 'SIGTERM');
+  });
+  await expectRightAnswer(sc, gate);
   expect(runs).toBe(1);
 });
 
 test('SPARK-23243: a reduceByKey().repartition() that spills differently on its retry loses and repeats no row', async () => {
   const { sc, redis } = await startCluster({ 'spark.shuffle.spill.numElementsForceSpillThreshold': 100 });
-  let last = 0;
-  const gate = await startGate(() => last++ === 3 && ask(redis, 'flushall'));
+  const counts = { tasks: 0 };
+  const gate = await startGate(flushingAt(redis, (task) => task === 3, counts));
   const keys = await sc
     .range(0, 3000, 1, 3)
     .mapPartitions((numbers) => {
@@ -145,15 +167,18 @@ test('SPARK-23243: a reduceByKey().repartition() that spills differently on its 
     .mapPartitions(gate('last'))
     .collect();
   expect(keys.sort()).toEqual(Array.from({ length: 1000 }, (_, n) => [`key ${n}`, 3]).sort());
-  expect(last).toBeGreaterThan(PARTITIONS + 2);
+  expect(counts.tasks).toBeGreaterThan(PARTITIONS + 2);
 });
 
-test('an iterator fails if its shuffle is dealt anew halfway, and carries on if it is dealt the same', async () => {
+test('an iterator fails if its shuffle is lost halfway and may differ, and carries on if it cannot differ', async () => {
   const { sc, redis } = await startCluster();
   const pairs = sc.range(0, 40, 1, 2).map((n) => [n, 1]);
   const readAcrossLoss = async (rdd) => {
     const keys = [];
-    for await (const [key] of rdd.toLocalIterator()) if (keys.push(key) === 1) await ask(redis, 'flushall');
+    for await (const [key] of rdd.toLocalIterator()) {
+      keys.push(key);
+      if (keys.length === 1) await ask(redis, 'flushall');
+    }
     return new Set(keys).size;
   };
   const summed = pairs.reduceByKey((a, b) => a + b, 2);
@@ -161,23 +186,23 @@ test('an iterator fails if its shuffle is dealt anew halfway, and carries on if 
   await expect(readAcrossLoss(summed.repartition(2))).rejects.toMatchObject({ code: 'INDETERMINATE_STAGE' });
 });
 
-test('take fails if its shuffle is dealt anew between two of its jobs', async () => {
+test('take fails if its indeterminate shuffle is lost between two of its jobs', async () => {
   const { sc, redis } = await startCluster();
-  let tasks = 0;
-  const wait = (await startGate(() => tasks++ === 0 && ask(redis, 'flushall')))('read');
-  const dealt = sc
+  const gate = await startGate(flushingAt(redis, (task) => task === 0));
+  const wait = gate('read');
+  const repartitioned = sc
     .range(0, 40, 1, 2)
     .map((n) => [n, 1])
     .reduceByKey((a, b) => a + b, 2)
     .repartition(2)
     .mapPartitions((records) => wait([...records]));
-  await expect(dealt.take(40)).rejects.toThrow(/lost between two jobs of take/);
+  await expect(repartitioned.take(40)).rejects.toThrow(/lost between two jobs of take/);
 });
 
 test("SPARK-19276, SPARK-5945: a user's catch cannot hide a fetch failure, and stage retries are bounded", async () => {
   const { sc, redis } = await startCluster();
-  let flushes = 1;
-  const gate = await startGate(() => flushes-- > 0 && ask(redis, 'flushall'));
+  let flushesAlways = false;
+  const gate = await startGate(flushingAt(redis, (task) => task === 0 || flushesAlways));
   const wait = gate('read');
   const count = () =>
     sc
@@ -193,7 +218,7 @@ test("SPARK-19276, SPARK-5945: a user's catch cannot hide a fetch failure, and s
       })
       .count();
   expect(await count()).toBe(100);
-  flushes = Infinity;
+  flushesAlways = true;
   await expect(count()).rejects.toThrow(/could not be read in 4 attempts/);
 });
 
@@ -214,7 +239,8 @@ test('with Redis full, blocks overflow to disk, and are made again when their ex
   let writer;
   const gate = await startGate(({ stage, pid }) => {
     writer ??= pid;
-    if (stages.push(stage) === PARTITIONS + 2) kill(writer, 'SIGKILL');
+    stages.push(stage);
+    if (stages.length === PARTITIONS + 2) kill(writer, 'SIGKILL');
   });
   await expectRightAnswer(sc, gate);
   expect(stages.filter((stage) => stage === 'map').length).toBeGreaterThan(PARTITIONS);

@@ -62,6 +62,15 @@ test.each([
   ['boolean', 'YES', {}, true],
   ['date', '2031-04-03', {}, new Date('2031-04-03')],
   ['date', '2031-04-03 10:00:00.5+02:00', {}, new Date('2031-04-03T08:00:00.500Z')],
+  ['number', '-inf', {}, -Infinity],
+  ['number', ' NA ', { nullValue: 'NA' }, null],
+  ['string', '\\N', { nullValue: ['NA', '\\N'] }, null],
+  ['date', '14 Mar 2024', {}, new Date('2024-03-14')],
+  ['date', '14-MAR-2024', {}, new Date('2024-03-14')],
+  ['date', 'September 3rd, 2024 1:05 PM', {}, new Date('2024-09-03T13:05Z')],
+  ['date', 'Thu, 14 Mar 2024 10:00:00 GMT', {}, new Date('2024-03-14T10:00Z')],
+  ['date', '1890-01-01 00:00:00+00:53:28', {}, new Date('1889-12-31T23:06:32Z')],
+  ['date', '0001-01-01', {}, new Date('0001-01-01')],
   ['date', '03/04/2031', { dateFormat: 'dd/MM/yyyy' }, new Date('2031-04-03')],
   ['date', 'Apr 3, 31 12:05 AM', { dateFormat: 'MMM d, yy h:mm a' }, new Date('2031-04-03T00:05Z')],
 ])('the %s %s with %j', async (type, cell, options, value) => {
@@ -74,6 +83,15 @@ test.each([
   ['a,b\n1,x\n"1,234",x', { columns: { a: 'number' } }, /line 3: In column a, "1,234" .*Set decimal/],
   ['a;b\n1.234;x', { columns: { a: 'number' } }, /"1\.234" .*Set decimal/],
   ['a;b\n1.5;x', { columns: { a: 'number' }, decimal: ',' }, /is no number with decimal ','/],
+  ['a,b\n2031-02-03 10:00+99:00,x', { columns: { a: 'date' } }, /does not exist/],
+  ['a,b\n14 Mai 2024,x', { columns: { a: 'date' } }, /does not exist/],
+  ['a,b\n14-Mar-24,x', { columns: { a: 'date' } }, /Set dateFormat/],
+  ['a,b\nNA,x', { columns: { a: 'number' } }, /set nullValue/],
+  ['a,b\n1', {}, /The row has 1 cell, not 2.*allowMissingColumns/],
+  ['a,b\n1,2,3', { allowMissingColumns: true }, /The row has 3 cells, not 2/],
+  ['a,b\n1,"5\\" nail"', {}, /set escape/],
+  ['a,b\n1,"open\\"', { escape: '\\' }, /never closed/],
+  [Buffer.from('\ufeffa,b', 'utf16le').swap16(), { encoding: 'utf-16le' }, /Set encoding: 'utf-16be'/],
   ['a,b\n0x10,x', { columns: { a: 'number' } }, /is no number/],
   ['a,b\n9007199254740993,x', { columns: { a: 'number' } }, /more digits than a number holds.*'bigint'/],
   ['a,b\n1.23E+17,x', { columns: { a: 'bigint' } }, /spreadsheet may have cut/],
@@ -136,4 +154,79 @@ test('a column to write that no record has is warned of', async () => {
   const log = watchLog();
   await sc.parallelize([{ price: 1 }], 1).saveAsCsvFile(fresh(), { columns: ['prise'] });
   expect(log()).toMatch(/has the field prise/);
+});
+
+test('escaping formulas is warned of once, with the line of the save, unless the user chose it', async () => {
+  const log = watchLog();
+  const phones = sc.parallelize([{ phone: '+47 1' }, { phone: '+47 2' }], 2);
+  await phones.saveAsCsvFile(fresh(), { escapeFormulas: true });
+  expect(log()).toBe('');
+  await phones.saveAsCsvFile(fresh());
+  expect(log().match(/csv\.test\.ts:\d+ .*"\+47 \d".*escapeFormulas: false/g)).toHaveLength(1);
+});
+
+test.each([
+  [
+    'no quoting',
+    'a\tb\n1\t"x\n2\t5"\n',
+    { quote: '' },
+    [
+      { a: '1', b: '"x' },
+      { a: '2', b: '5"' },
+    ],
+  ],
+  ['escapes', 'a,b\n"5\\" C:\\\\","\\n""x"\n', { escape: '\\' }, [{ a: '5" C:\\', b: '\\n"x' }]],
+  ['marks for null', 'a,b\nNA,\n', { nullValue: 'NA' }, [{ a: null, b: '' }]],
+  ['a short row', 'a,b\n1\n', { allowMissingColumns: true }, [{ a: '1', b: null }]],
+  [
+    'a column that the header lacks',
+    'Title\na;b\n1;2\n',
+    { columns: { a: 'number', c: 'date' }, allowMissingColumns: true },
+    [{ a: 1, c: null }],
+  ],
+  ['quoted empty cells', 'a\n""\n\n" "\r\n""', {}, [{ a: '' }, { a: ' ' }, { a: '' }]],
+  ['a row of quoted empty cells', 'a,b\n"",\n,\n', {}, [{ a: '', b: '' }]],
+  ['only quoted empty cells', '""\n""\n', { header: false }, [{ _c0: '' }, { _c0: '' }]],
+])('a file with %s', async (_name, content, options, rows) => {
+  expect(await read(content, options)).toEqual(rows);
+});
+
+test('a byte of a Shift JIS character is no escape', async () => {
+  const endsWithBackslashByte = Buffer.from([0x95, 0x5c]);
+  const content = Buffer.concat([Buffer.from('a,b\n"'), endsWithBackslashByte, Buffer.from('",1\nx,2\n')]);
+  expect(await read(content, { encoding: 'shift_jis', escape: '\\', minPartitions: 9 })).toEqual([
+    { a: '表', b: '1' },
+    { a: 'x', b: '2' },
+  ]);
+});
+
+test('a saved row of nulls comes back', async () => {
+  for (const columns of [{ a: 'number' }, { a: 'number', b: 'number' }]) {
+    const rows = [null, 1, null].map((value) => Object.fromEntries(Object.keys(columns).map((name) => [name, value])));
+    const out = fresh();
+    await sc.parallelize(rows, 1).saveAsCsvFile(out);
+    expect(await sc.csvFile(out, { columns }).collect()).toEqual(rows);
+  }
+});
+
+test('a column that a header lacks is warned of once, and a short row is not', async () => {
+  const log = watchLog();
+  const own = await contextForTest({}, 'local[1]');
+  const folder = tree({ 'a.csv': 'ID,total\n1\n', 'b.csv': 'ID,total\n2,3\n' });
+  const readAs = (columns) => own.csvFile(folder, { columns, allowMissingColumns: true }).collect();
+  await readAs({ id: 'number', total: 'number' });
+  expect(log()).not.toMatch(/has no column/);
+  await readAs({ id: 'number', totl: 'number' });
+  expect(log().match(/has no column totl, .* It has "ID", "total"/g)).toHaveLength(1);
+});
+
+test('what a reader cuts or passes over is warned of', async () => {
+  const log = watchLog();
+  const own = await contextForTest({}, 'local[1]');
+  const times = own.csvFile(write('a.csv', 't,n\n2024-03-01 10:00:00.123456+00,1\n,\n'), { columns: { t: 'date' } });
+  expect(await times.collect()).toEqual([{ t: new Date('2024-03-01T10:00:00.123Z') }]);
+  expect(log()).toMatch(/cut to milliseconds/);
+  expect(log()).toMatch(/only delimiters are passed over/);
+  expect(await own.csvFile(write('a.tsv', 'a\tb\n1\t"x\n2\t5"\n')).count()).toBe(1);
+  expect(log()).toMatch(/looks like several rows.*quote: ''/);
 });

@@ -60,3 +60,16 @@ test('a value that JSON would empty is refused', async () => {
 test('a .jsonl file whose lines are arrays has a record for each line', async () => {
   expect(await sc.jsonFile(write('rows.jsonl', '[1,2]\n')).collect()).toEqual([[1, 2]]);
 });
+
+test("Python's NaN and Infinity are numbers, and the same words in strings stay text", async () => {
+  const line = '{"a": NaN, "b": [Infinity, -Infinity], "NaN": "NaN", "id": 9007199254740993}';
+  const record = { a: NaN, b: [Infinity, -Infinity], NaN: 'NaN', id: 9007199254740993n };
+  expect(await read(line)).toEqual([record]);
+  expect(await read(`[${line}]`)).toEqual([record]);
+  await expect(read('{NaN: 1}')).rejects.toThrow(/is not JSON/);
+});
+
+test('in an array, a byte of a Shift JIS character is no backslash', async () => {
+  const content = Buffer.concat([Buffer.from('["'), Buffer.from([0x95, 0x5c]), Buffer.from('", "b"]')]);
+  expect(await read(content, { encoding: 'shift_jis' })).toEqual(['表', 'b']);
+});

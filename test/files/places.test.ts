@@ -60,9 +60,8 @@ describe.each(Object.entries(places))('on %s', (_name, place) => {
     expect(await saved()).toEqual(['a4', 'b2']);
     await save([{ day: 'c', n: 5 }], 'overwrite');
     expect(await saved()).toEqual(['c5']);
-    for (const mode of ['overwrite', 'overwritePartitions']) {
-      await expect(sc.jsonFile(out).saveAsJsonFile(out, { mode, partitionBy: 'day' })).rejects.toThrow(/reads|input/);
-    }
+    const ontoItself = sc.jsonFile(out).saveAsJsonFile(out, { mode: 'overwrite', partitionBy: 'day' });
+    await expect(ontoItself).rejects.toMatchObject({ code: 'OUTPUT_IS_INPUT' });
   });
 
   test('a job that fails leaves the earlier output whole, and nothing else', async () => {
@@ -111,6 +110,6 @@ describe.each(Object.entries(places))('on %s', (_name, place) => {
   });
 });
 
-test.each(['a.bz2', 'a.xlsx', 'a.orc'])('%s is refused by name', async (name) => {
+test.each(['a.xz', 'a.xlsx', 'a.orc'])('%s is refused by name', async (name) => {
   await expect(sc.csvFile(write(name, 'x')).count()).rejects.toThrow(/which this reader cannot read/);
 });

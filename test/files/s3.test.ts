@@ -98,7 +98,7 @@ test('a driver that crashes leaves its checkpoint and its event log', async () =
   const history = await serveHistory(`${s3.url}/logs`, '--conf', `spark.s3.endpoint=${s3.endpoint}`);
   const ask = async (path) => (await fetch(`${history}/api/v1/applications${path}`)).json();
   const [finished, crashed] = await ask('');
-  expect([finished, crashed].map(({ attempts }) => attempts[0].completed)).toEqual([true, false]);
+  expect([finished, crashed].map(({ attempts }) => attempts[0].outcome)).toEqual(['SUCCEEDED', 'FAILED']);
   expect((await ask(`/${crashed.id}/jobs`))[0]).toMatchObject({ status: 'SUCCEEDED' });
 });
 

@@ -56,3 +56,33 @@ test.each([
     expect(await sc[read](out, count).collect()).toEqual(rows);
   }),
 );
+
+test('text with a separator, even one that overlaps itself', () => {
+  const content = fc
+    .array(fc.constantFrom('a', 'é', '%', '%%', '\n'), { maxLength: 40 })
+    .map((parts) => parts.join(''));
+  return holds(content, fc.constantFrom('%', '%%', '%a%', 'é\n'), partitions, async (text, lineSep, minPartitions) => {
+    const records = text.split(lineSep);
+    if (records.at(-1) === '') records.pop();
+    expect(await sc.textFile(write('a.txt', text), { lineSep, minPartitions }).collect()).toEqual(records);
+  });
+});
+
+test('text with a separator, over many blocks', async () => {
+  const records = Array.from({ length: 30_000 }, (_, i) => (i === 7 ? 'x'.repeat(200_000) : `%${i}`));
+  const path = write('a.txt', records.join('%%'));
+  for (const minPartitions of [1, 9]) {
+    expect(await sc.textFile(path, { lineSep: '%%', minPartitions }).collect()).toEqual(records.join('%%').split('%%'));
+  }
+});
+
+test('CSV with another quote and an escape', () => {
+  const cell = textOf('a', "'", '"', '\\', '\\', ',', '\n', '\r\n');
+  const written = (text) => (/^'|[,\r\n]/.test(text) ? `'${text.replace(/['\\]/g, '\\$&')}'` : text);
+  return holds(fc.array(fc.tuple(cell, cell)), lineEnd, partitions, async (pairs, end, minPartitions) => {
+    const rows = pairs.map(([a, b], i) => ({ a, i: String(i), b }));
+    const lines = ['a,i,b', ...rows.map((row) => Object.values(row).map(written).join())];
+    const options = { quote: "'", escape: '\\', minPartitions };
+    expect(await sc.csvFile(write('a.csv', lines.join(end)), options).collect()).toEqual(rows);
+  });
+});

@@ -4,7 +4,7 @@ import { dirname, join, relative } from 'node:path';
 import { afterAll, onTestFinished, vi } from 'vitest';
 import { SparkContext } from 'brazier';
 
-/** A folder for one test file. `write` puts a file in it, and gives the file's path. */
+/** Makes a folder for one test file. `write` puts a file in it, and returns the file's path. */
 export function scratch() {
   const root = mkdtempSync(join(tmpdir(), 'brazier-files-'));
   afterAll(() => rmSync(root, { recursive: true, force: true }));
@@ -33,7 +33,7 @@ export async function contextForTest(conf = {}, master = undefined) {
   return sc;
 }
 
-/** Every file below a folder, hidden ones too. */
+/** Lists every file below a folder, hidden ones too. */
 export function filesIn(folder) {
   const files = readdirSync(folder, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
   return files.map((file) => relative(folder, join(file.parentPath, file.name))).sort();

@@ -36,3 +36,11 @@ test.each(['textFile', 'jsonFile', 'wholeTextFiles', 'binaryFiles'])(
     await expect(records.count()).rejects.toThrow(/long\.jsonl.*spark\.files\.maxRecordBytes/);
   },
 );
+
+test.each([
+  ['utf-16le', Buffer.from('\ufeffé\n§b', 'utf16le')],
+  ['windows-1252', Buffer.from('é\n§b', 'latin1')],
+])('a separator is found in %s', async (encoding, content) => {
+  const records = sc.textFile(write('a.txt', content), { encoding, lineSep: '§', minPartitions: 4 });
+  expect(await records.collect()).toEqual(['é\n', 'b']);
+});

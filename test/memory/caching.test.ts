@@ -3,8 +3,8 @@ import { SparkContext, StorageLevel } from 'brazier';
 import { startRedis } from '../support/redis.js';
 
 /** Computing a partition again gives other records, which shows whether it came from the cache. */
-const drawn = (sc, count, partitions) => sc.range(0, count, 1, partitions).map(() => Math.random());
-const readsAlike = async (rdd) => (await rdd.sum()) === (await rdd.sum());
+const randomNumbers = (sc, count, partitions) => sc.range(0, count, 1, partitions).map(() => Math.random());
+const givesSameSumTwice = async (rdd) => (await rdd.sum()) === (await rdd.sum());
 
 describe('with room for about 2 MB', () => {
   let sc;
@@ -23,7 +23,7 @@ describe('with room for about 2 MB', () => {
   const levels = Object.keys(StorageLevel).filter((level) => level !== 'NONE');
 
   test.each(levels)('%s keeps what fits until it is unpersisted', async (level) => {
-    const numbers = drawn(sc, 3, 5).persist(level);
+    const numbers = randomNumbers(sc, 3, 5).persist(level);
     const first = await numbers.collect();
     expect(await numbers.collect()).toEqual(first);
     await numbers.unpersist();
@@ -31,17 +31,17 @@ describe('with room for about 2 MB', () => {
   });
 
   test.each(levels)('%s computes a partition that is too large for memory', async (level) => {
-    const numbers = drawn(sc, 600_000, 1).persist(level);
+    const numbers = randomNumbers(sc, 600_000, 1).persist(level);
     expect(await numbers.count()).toBe(600_000);
-    expect(await readsAlike(numbers)).toBe(!level.startsWith('MEMORY_ONLY'));
+    expect(await givesSameSumTwice(numbers)).toBe(!level.startsWith('MEMORY_ONLY'));
     await numbers.unpersist();
   });
 
   test('a newer RDD evicts an older one', async () => {
-    const [older, newer] = [drawn(sc, 200_000, 1).cache(), drawn(sc, 200_000, 1).cache()];
+    const [older, newer] = [randomNumbers(sc, 200_000, 1).cache(), randomNumbers(sc, 200_000, 1).cache()];
     const before = await older.sum();
     expect(await older.sum()).toBe(before);
-    expect(await readsAlike(newer)).toBe(true);
+    expect(await givesSameSumTwice(newer)).toBe(true);
     expect(await older.sum()).not.toBe(before);
   });
 
@@ -57,10 +57,11 @@ test.each(['MEMORY_ONLY', 'DISK_ONLY'])('a task fetches %s blocks from the other
   const conf = { 'spark.ui.enabled': false, 'spark.redis.url': redis.url };
   const sc = await SparkContext.create({ master: 'local-cluster[2,1,512]', conf });
   try {
-    const records = drawn(sc, 400_000, 2)
+    const records = randomNumbers(sc, 400_000, 2)
       .map((number) => [process.pid, number])
       .persist(level);
     const holders = () => records.keys().distinct().count();
+    // The blocks are cached again until each executor holds one.
     while ((await holders()) < 2) await records.unpersist().persist(level);
     const sums = (rdd) => rdd.reduceByKey((a, b) => a + b, 1).collectAsMap();
     expect(await sums(records.coalesce(1))).toEqual(await sums(records));

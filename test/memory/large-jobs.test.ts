@@ -33,14 +33,14 @@ async function bytesSpilled() {
 // SPARK-3074 is the case of groupByKey.
 test.each(['sort', 'reduceByKey', 'groupByKey', 'join'])('%s spills, and is right', async (name) => {
   const before = await bytesSpilled();
-  const { got, right } = await largeJobs[name](sc, SCALE);
-  expect(got).toEqual(right);
+  const { actual, expected } = await largeJobs[name](sc, SCALE);
+  expect(actual).toEqual(expected);
   expect(await bytesSpilled()).toBeGreaterThan(before);
 });
 
 test.each(['cache', 'mapPartitions'])('%s is right past the memory that it has', async (name) => {
-  const { got, right } = await largeJobs[name](sc, SCALE);
-  expect(got).toEqual(right);
+  const { actual, expected } = await largeJobs[name](sc, SCALE);
+  expect(actual).toEqual(expected);
 });
 
 test('kept substrings that pin their parents cannot fill the heap', async () => {

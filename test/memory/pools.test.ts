@@ -2,9 +2,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { BlockManager } from '../../runtime/storage/block-manager.js';
-import { readPieces } from '../../runtime/storage/piece-file.js';
-import { SlotAccount } from '../../runtime/storage/slot-account.js';
+import { BlockManager } from '../../runtime/executor/blocks/block-manager.js';
+import { readPieces } from '../../runtime/executor/blocks/piece-file.js';
+import { SlotAccount } from '../../runtime/executor/blocks/slot-account.js';
 
 function executorWith({ slots = 1, heapLimit = Infinity } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'pools-'));
@@ -16,13 +16,17 @@ function executorWith({ slots = 1, heapLimit = Infinity } = {}) {
   const { services } = account;
   let links = 0;
   const read = (blockId) => services.getBlock(blockId, join(folder, `link-${links++}`)).content;
-  const placeOf = (blockId) => Object.keys(read(blockId) ?? { nowhere: true })[0];
+  const locationOf = (blockId) => {
+    const content = read(blockId);
+    if (!content) return 'nowhere';
+    return content.file ? 'disk' : 'memory';
+  };
   const cache = (blockId, bytes, level = 'MEMORY_ONLY') => {
     if (!services.acquireStorage(blockId, level, bytes)) return false;
     services.putBlock(blockId, level, { pieces: [new Uint8Array(bytes).fill(7)] });
     return true;
   };
-  return { ...services, blocks, account, updates, cache, read, placeOf };
+  return { ...services, blocks, account, updates, cache, read, locationOf };
 }
 
 test('storage borrows all that execution leaves free, and never evicts it', () => {
@@ -41,40 +45,41 @@ test('execution evicts storage down to its protected part', () => {
 });
 
 test('the least recently used block goes first, and the driver is told', () => {
-  const { cache, read, placeOf, updates } = executorWith();
+  const { cache, read, locationOf, updates } = executorWith();
   cache('rdd_1_0', 40);
   cache('rdd_1_1', 40);
   read('rdd_1_0');
   expect(cache('rdd_2_0', 40)).toBe(true);
-  expect(['rdd_1_0', 'rdd_1_1'].map(placeOf)).toEqual(['pieces', 'nowhere']);
+  expect(['rdd_1_0', 'rdd_1_1'].map(locationOf)).toEqual(['memory', 'nowhere']);
   expect(updates).toContainEqual({ blockId: 'rdd_1_1', level: 'MEMORY_ONLY', memoryBytes: 0, diskBytes: 0 });
 });
 
-test('a block evicts none of its own RDD, and nothing in vain', () => {
-  const { cache, placeOf } = executorWith();
+test('a block evicts none of its own RDD, and nothing unless that makes room for it', () => {
+  const { cache, locationOf } = executorWith();
   cache('rdd_1_0', 20);
   cache('rdd_2_0', 70);
   expect(cache('rdd_2_1', 70)).toBe(false);
-  expect(['rdd_1_0', 'rdd_2_0'].map(placeOf)).toEqual(['pieces', 'pieces']);
+  expect(['rdd_1_0', 'rdd_2_0'].map(locationOf)).toEqual(['memory', 'memory']);
 });
 
 test('an evicted MEMORY_AND_DISK block is on disk, and a reader keeps it through an unpersist', () => {
-  const { cache, read, blocks, placeOf } = executorWith();
+  const { cache, read, blocks, locationOf } = executorWith();
   cache('rdd_1_0', 60, 'MEMORY_AND_DISK');
   cache('rdd_2_0', 60);
   const { file } = read('rdd_1_0');
   blocks.unpersist(1);
   expect([...readPieces(file)]).toEqual([Buffer.alloc(60, 7)]);
-  expect([placeOf('rdd_1_0'), blocks.disk.bytes]).toEqual(['nowhere', 0]);
+  expect(locationOf('rdd_1_0')).toBe('nowhere');
+  expect(blocks.disk.bytes).toBe(0);
 });
 
 test('the off-heap pool is apart, under the same rule', () => {
-  const { cache, acquireExecution, placeOf } = executorWith();
+  const { cache, acquireExecution, locationOf } = executorWith();
   cache('rdd_1_0', 100);
   cache('rdd_2_0', 20, 'OFF_HEAP');
   cache('rdd_2_1', 20, 'OFF_HEAP');
   expect(acquireExecution('offHeap', 40)).toBe(20);
-  expect(['rdd_1_0', 'rdd_2_0', 'rdd_2_1'].map(placeOf)).toEqual(['pieces', 'file', 'pieces']);
+  expect(['rdd_1_0', 'rdd_2_0', 'rdd_2_1'].map(locationOf)).toEqual(['memory', 'disk', 'memory']);
 });
 
 test('a slot gets its share, within what its heap has room for', () => {

@@ -1,6 +1,6 @@
 import { TaskContext } from 'brazier';
 
-/** Four jobs. The RDD is given back, as its blocks last only while it is held. */
+/** Runs four jobs. It returns the cached RDD, since its blocks last only while the caller holds it. */
 export async function runQuickStart(sc, path) {
   const lines = sc.textFile(path, 2);
   await lines.count();
@@ -20,12 +20,15 @@ export async function runShuffle(sc) {
   const seen = sc.longAccumulator('seen');
   await sc
     .range(0, 100, 1, 4)
-    .map((n) => (seen.add(1), [n % 10, n]))
+    .map((n) => {
+      seen.add(1);
+      return [n % 10, n];
+    })
     .reduceByKey((a, b) => a + b, 2)
     .count();
 }
 
-export async function runTroubled(sc) {
+export async function runFailingAndSkewedJobs(sc) {
   const fail = () => {
     throw new Error(`<img src=x> in attempt ${TaskContext.get().attemptNumber()}`);
   };

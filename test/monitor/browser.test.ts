@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { launchBrowser } from '../../scripts/browser.mjs';
 import { scratch, startContext } from '../files/support.js';
-import { runQuickStart, runShuffle, runTroubled, TEXT } from './application.js';
+import { runQuickStart, runShuffle, runFailingAndSkewedJobs, TEXT } from './application.js';
 
-const PATIENCE = { timeout: 30_000 };
+const POLL_OPTIONS = { timeout: 30_000 };
 const sc = await startContext({
   'spark.ui.enabled': true,
   'spark.ui.port': 0,
@@ -17,8 +17,12 @@ afterAll(() => Promise.all([browser.close(), sc.stop()]));
 
 const problems = [];
 page.on('pageerror', (error) => problems.push(error.message));
-page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
-page.on('request', (request) => request.url().startsWith(sc.uiWebUrl) || problems.push(request.url()));
+page.on('console', (message) => {
+  if (message.type() === 'error') problems.push(message.text());
+});
+page.on('request', (request) => {
+  if (!request.url().startsWith(sc.uiWebUrl)) problems.push(request.url());
+});
 const text = () => page.locator('main').innerText();
 const follow = async (name) => {
   await page.locator('nav, tbody').getByRole('link', { name }).first().click();
@@ -30,7 +34,7 @@ let cached;
 test('four jobs appear live, with their stages, DAG, cached RDD and executors', async () => {
   await page.goto(sc.uiWebUrl);
   cached = await runQuickStart(sc, input);
-  await expect.poll(() => page.locator('[data-track="Jobs"] .bar').count(), PATIENCE).toBe(4);
+  await expect.poll(() => page.locator('[data-track="Jobs"] .bar').count(), POLL_OPTIONS).toBe(4);
 
   await page.getByRole('link', { name: 'Stages' }).first().press('Enter');
   await page.waitForURL(/stages/);
@@ -46,7 +50,7 @@ test('four jobs appear live, with their stages, DAG, cached RDD and executors', 
 });
 
 test("a failure shows its error, a skew names its key, and the user's text stays text", async () => {
-  await runTroubled(sc);
+  await runFailingAndSkewedJobs(sc);
   await page.goto(sc.uiWebUrl);
   expect(await text()).toContain('<script>');
   await follow('<script>');
@@ -67,9 +71,9 @@ test("a stage's page has its quantiles, timeline and accumulators, and its tasks
   const firstCells = () => tasks.locator('tbody td:first-child').allInnerTexts();
   const ascending = (await firstCells()).sort((a, b) => a - b);
   await tasks.locator('th a').first().press('Enter');
-  await expect.poll(firstCells, PATIENCE).toEqual(ascending.toReversed());
+  await expect.poll(firstCells, POLL_OPTIONS).toEqual(ascending.toReversed());
   await tasks.locator('th a').first().press('Enter');
-  await expect.poll(firstCells, PATIENCE).toEqual(ascending);
+  await expect.poll(firstCells, POLL_OPTIONS).toEqual(ascending);
 });
 
 // Set SCREENSHOTS to a folder to look at them.

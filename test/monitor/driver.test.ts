@@ -1,4 +1,4 @@
-// How a driver sets up what shows its work.
+// These tests cover how a driver sets up its Web UI, its event log and its log.
 import { expect, test } from 'vitest';
 import { contextForTest, scratch, startContext, watchLog } from '../files/support.js';
 import { brazier, folderOf } from '../support/command.js';
@@ -75,7 +75,9 @@ test('an event log that cannot be written stops the start', async () => {
 
 test('a fault within the scheduler fails every job, and none hangs', async () => {
   const sc = await contextForTest({}, 'local[1]');
-  sc.driver.events.subscribe(({ type }) => type === 'taskEnded' && JSON.parse('no'));
+  sc.driver.events.subscribe(({ type }) => {
+    if (type === 'taskEnded') throw new Error('This fault is planted.');
+  });
   for (let job = 0; job < 2; job++)
     await expect(sc.range(0, 1).count()).rejects.toMatchObject({ code: 'SCHEDULER_FAILED' });
 });

@@ -8,7 +8,7 @@ import { brazier, folderOf } from '../support/command.js';
 import { runQuickStart, runShuffle, TEXT } from './application.js';
 import { serveHistory } from './history.js';
 
-// Recorded from Apache Spark 4.1.2.
+// The shapes were recorded from Apache Spark 4.1.2.
 const { routes } = JSON.parse(readFileSync(new URL('../conformance/rest-shapes.json', import.meta.url), 'utf8'));
 const { write, tree } = scratch();
 const logs = tree({ '.keep': '' });
@@ -32,27 +32,34 @@ const pathOf = (route) => route.replace(/\{(\w+)\}/g, (_match, name) => ids()[na
 const ask = async (route, server = sc.uiWebUrl) => (await fetch(server + pathOf(route))).json();
 const APP = '/api/v1/applications/{app}';
 
-/** The paths at which a value departs from a recorded shape. */
-function departures(value, shape, path = '') {
+/** Lists the paths at which a value differs from a recorded shape. */
+function mismatches(value, shape, path = '') {
   if (typeof shape === 'string') return typeof value === shape ? [] : [path];
   if (typeof value !== 'object' || value === null || Array.isArray(value) !== Array.isArray(shape)) return [path];
   const each = Array.isArray(shape) ? shape[0] : shape['*'];
-  if (each) return Object.entries(value).flatMap(([key, item]) => departures(item, each, `${path}/${key}`));
+  if (each) return Object.entries(value).flatMap(([key, item]) => mismatches(item, each, `${path}/${key}`));
   return Object.entries(shape).flatMap(([key, part]) => {
     const name = key.replace(/\?$/, '');
-    return name !== key && !(name in value) ? [] : departures(value[name], part, `${path}/${name}`);
+    return name !== key && !(name in value) ? [] : mismatches(value[name], part, `${path}/${name}`);
   });
 }
 
 test.each(Object.keys(routes))("%s has Spark's shape", async (route) => {
   const answer = await ask(route);
   expect(Object.keys(answer)).not.toEqual([]);
-  expect(departures(answer, routes[route])).toEqual([]);
+  expect(mismatches(answer, routes[route])).toEqual([]);
+});
+
+test("an attempt has Spark's shape, and one that is not there is not found", async () => {
+  const attempt = await ask(`${APP}/1`);
+  expect(mismatches(attempt, routes[APP].attempts[0])).toEqual([]);
+  expect(attempt).toMatchObject({ startTime: (await ask(APP)).attempts[0].startTime, outcome: 'RUNNING' });
+  expect((await fetch(sc.uiWebUrl + pathOf(`${APP}/2`))).status).toBe(404);
 });
 
 test('the values are true', async () => {
-  expect((await ask(`${APP}/jobs`)).map(({ status, numCompletedTasks }) => [status, numCompletedTasks])).toEqual(
-    [6, 2, 2, 1, 2].map((tasks) => ['SUCCEEDED', tasks]),
+  expect(await ask(`${APP}/jobs`)).toMatchObject(
+    [6, 2, 2, 1, 2].map((numCompletedTasks) => ({ status: 'SUCCEEDED', numCompletedTasks })),
   );
   expect(await ask(`${APP}/stages/0/0`)).toMatchObject({ inputBytes: TEXT.length, inputRecords: 4 });
   const stages = await ask(`${APP}/stages`);
@@ -68,6 +75,13 @@ test('the values are true', async () => {
   expect(reduce.shuffleReadRecords).toBe(40);
   expect(await ask(`${APP}/storage/rdd`)).toMatchObject([{ name: 'sparks', numCachedPartitions: 2 }]);
   expect(await ask(`${APP}/executors`)).toMatchObject([{ totalCores: 2, completedTasks: 13, rddBlocks: 2 }]);
+});
+
+test('the Prometheus metrics count the same work', async () => {
+  const metrics = await (await fetch(`${sc.uiWebUrl}/metrics`)).text();
+  expect(metrics).toContain('brazier_jobs_total{outcome="succeeded"} 5\n');
+  expect(metrics).toContain('brazier_tasks_total{outcome="succeeded"} 13\n');
+  expect(metrics).toMatch(/^brazier_cached_bytes\{medium="memory"\} [1-9]/m);
 });
 
 test('the server refuses a foreign Host and any write', async () => {
@@ -113,4 +127,13 @@ test('a log of version 1 opens whole', async () => {
   expect((await part('jobs')).map(({ status }) => status)).toEqual(['FAILED', 'SUCCEEDED']);
   expect(await part('stages')).toContainEqual(expect.objectContaining({ shuffleWriteRecords: 6 }));
   expect(await part('storage/rdd')).toMatchObject([{ numCachedPartitions: 2 }]);
+});
+
+test('a log of version 1 with an outcome opens whole', async () => {
+  const history = await serveHistory(join(import.meta.dirname, 'fixtures/version-1-outcome'));
+  const [{ id }] = await ask('/api/v1/applications', history);
+  expect(await ask(`/api/v1/applications/${id}/1`, history)).toMatchObject({ completed: true, outcome: 'FAILED' });
+  expect(await ask(`/api/v1/applications/${id}/storage/rdd`, history)).toMatchObject([{ name: 'words' }]);
+  const page = await (await fetch(`${history}/history/${id}/1/jobs`)).text();
+  expect(page).toMatch(/The program failed[^]*etl\.ts:11[^]*absent\.txt[^]*Cancelled/);
 });

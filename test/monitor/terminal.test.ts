@@ -30,6 +30,7 @@ test('a terminal shows the progress of a stage, and keeps no trace of it', async
 
 test('a pipe gets no bars', async () => {
   const { code, stdout, stderr } = await brazier(['run', 'job.mjs'], { cwd: folderOf({ 'job.mjs': PROGRAM, go: '' }) });
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/from a task\ndone\n$/)]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/from a task\ndone\n$/);
   expect(stderr).not.toMatch(/[█░\r]/);
 });

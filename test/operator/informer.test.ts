@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { unlessExists } from '../../dist/operator/kubernetes/errors.js';
 import { Informer } from '../../dist/operator/kubernetes/informer.js';
 import { PODS } from '../../dist/operator/kubernetes/kinds.js';
-import { Logger } from '../../dist/runtime/log/logger.js';
+import { Logger } from '../../dist/runtime/shared/log/logger.js';
 import { clientOf } from '../support/api-server.js';
 
 const pod = (name, version) => ({ metadata: { name, namespace: 'n', resourceVersion: String(version) } });
@@ -26,7 +27,7 @@ test('a watch outlasts 429s, a dropped connection and an expired version, and ne
   const informer = new Informer(client, PODS, options, new Logger('off'));
   await informer.start();
   await vi.waitFor(() => expect([informer.values(), answers]).toEqual([['c'], []]), 30_000);
-  informer.note(pod('b', 2));
+  informer.update(pod('b', 2));
   expect(informer.values()).toEqual(['c']);
 });
 
@@ -35,14 +36,30 @@ test.each([
   ['headers', /127.0.0.1:\d+ did not answer/],
   ["an error's body", /stopped in the middle/],
 ])('a watch that waits in vain for %s fails', async (awaited, cause) => {
-  const client = await clientOf((_request, response) => awaited !== 'headers' && response.writeHead(503).write('{'));
-  if (awaited === 'its credentials') client.config.applyToHTTPSOptions = () => new Promise(() => {});
+  // The plugin waits for as long as the timers are fake, and a little longer.
+  const user = awaited === 'its credentials' ? { exec: { command: 'sleep', args: ['2'] } } : {};
+  let answered;
+  const hasAnswered = new Promise((resolve) => (answered = resolve));
+  const client = await clientOf((_request, response) => {
+    if (awaited !== 'headers') response.writeHead(503).write('{');
+    answered();
+  }, user);
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
-  const send = vi.spyOn(client, 'send');
+  const send = vi.spyOn(client.transport, 'send');
   const failure = expect(client.watch(PODS, {}, '1').next()).rejects.toThrow(cause);
+  if (awaited !== 'its credentials') await hasAnswered;
   if (awaited === "an error's body") await send.mock.results[0].value;
   await new Promise(setImmediate);
   vi.runAllTimers();
   await failure;
+});
+
+test('a create that loses a race for a quota is sent again, and one of an object that exists is not', async () => {
+  const conflict = (reason) => (response) => response.writeHead(409).end(JSON.stringify({ reason, message: reason }));
+  const answers = [conflict('Conflict'), (response) => response.end('{"kind":"Pod"}'), conflict('AlreadyExists')];
+  const client = await clientOf((_request, response) => answers.shift()(response));
+  expect(await unlessExists(client.create(PODS, pod('a', 1)))).toEqual({ kind: 'Pod' });
+  expect(await unlessExists(client.create(PODS, pod('a', 1)))).toBeUndefined();
+  expect(answers).toEqual([]);
 });

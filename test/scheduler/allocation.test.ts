@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { allocate, firstAllocation } from '../../dist/runtime/scheduler/allocation.js';
-import { parseSettings } from '../../dist/runtime/settings/settings.js';
+import { allocate, firstAllocation } from '../../dist/runtime/driver/scheduler/allocation.js';
+import { parseSettings } from '../../dist/runtime/shared/settings/settings.js';
 
 const SETTINGS = parseSettings({});
 const LIMITS = { min: 0, max: 10, initial: 0, cores: 2 };
@@ -23,8 +23,12 @@ test.each([
 ])('a backlog of %i tasks doubles each request, up to what it needs and the maximum', (waitingTasks, targets) => {
   const load = { waitingTasks, launchedTasks: 0, executors: [] };
   let allocation = firstAllocation(LIMITS);
-  const targetAfter = (seconds) => (allocation = allocate(allocation, load, LIMITS, SETTINGS, seconds * 1000)).target;
-  expect([0, 1, 2, 3, 4].map(targetAfter)).toEqual(targets);
+  const targetsBySecond = [];
+  for (let second = 0; second < 5; second++) {
+    allocation = allocate(allocation, load, LIMITS, SETTINGS, second * 1000);
+    targetsBySecond.push(allocation.target);
+  }
+  expect(targetsBySecond).toEqual(targets);
 });
 
 test('an executor goes once it has long been idle, unless it holds blocks', () => {

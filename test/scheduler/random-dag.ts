@@ -1,8 +1,8 @@
-import { determinismOf } from '../../dist/runtime/plan/determinism.js';
+import { determinismOf } from '../../dist/runtime/shared/plan/determinism.js';
 
 export const SITE = { file: 'dag.ts', line: 1 };
 
-/** Plan nodes with shared parents, narrow and wide dependencies, and stages that may differ on a rerun. */
+/** Makes plan nodes with shared parents, narrow and wide dependencies, and stages that may differ on a rerun. */
 export function randomDag(random) {
   const nodes = [];
   const add = (kind, numPartitions, dependencies) => {
@@ -34,7 +34,7 @@ export function randomDag(random) {
     const count = 1 + random(4);
     const [first, second] = [anyNode(), anyNode()];
     const range = (parent, start) => ({ kind: 'range', parent, start, length: parent.numPartitions });
-    [
+    const waysToGrow = [
       () => add('step', first.numPartitions, [{ kind: 'oneToOne', parent: first }]),
       () =>
         add('concat', first.numPartitions + second.numPartitions, [
@@ -44,7 +44,9 @@ export function randomDag(random) {
       () => add('aggregate', count, [shuffle('hash', count)]),
       () => add('join', count, [shuffle('hash', count), shuffle('hash', count)]),
       () => add('concat', count, [shuffle('roundRobin', count)]),
-    ][random(5)]();
+    ];
+    const grow = waysToGrow[random(waysToGrow.length)];
+    grow();
   }
   return nodes;
 }

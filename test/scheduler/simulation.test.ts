@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { AccumulatorLedger } from '../../dist/runtime/scheduler/accumulator-ledger.js';
-import { MapOutputTracker } from '../../dist/runtime/scheduler/map-output-tracker.js';
-import { Successors } from '../../dist/runtime/scheduler/successors.js';
+import { AccumulatorLedger } from '../../dist/runtime/driver/scheduler/accumulator-ledger.js';
+import { MapOutputTracker } from '../../dist/runtime/driver/scheduler/map-output-tracker.js';
+import { DerivedData } from '../../dist/runtime/driver/scheduler/derived-data.js';
 import { Simulation } from './simulation.js';
 
 afterEach(() => vi.restoreAllMocks());
@@ -25,8 +25,12 @@ test('SPARK-23243, SPARK-3628, SPARK-8103: 10,000 random DAGs keep every invaria
   expect(refused).toBeGreaterThan(0);
 });
 
+test('the simulation fails on a command that it does not know', () => {
+  expect(() => new Simulation(0).dispatch({ type: 'lunch' })).toThrow('does not know the command lunch');
+});
+
 test.each([
-  ['no rollback of an indeterminate shuffle', Successors, 'wasRead', () => false, /mixes two dealings/],
+  ['no rollback of an indeterminate shuffle', DerivedData, 'wasRead', () => false, /mixes two runs/],
   ['every success is accumulated', AccumulatorLedger, 'add', (_partition, share) => [share], /counted twice/],
   ['lost output is not forgotten', MapOutputTracker, 'removeAttempts', () => {}, /could not be read|never ends/],
 ])('the simulation catches a planted bug: %s', (_name, type, method, bug, message) => {

@@ -1,25 +1,27 @@
 // Plays the executors and the shared store around the real schedulers, and checks every command that they give.
 import assert from 'node:assert/strict';
-import { determinismThrough } from '../../dist/runtime/plan/determinism.js';
-import { Scheduler } from '../../dist/runtime/scheduler/scheduler.js';
-import { parseSettings } from '../../dist/runtime/settings/settings.js';
+import { determinismThrough } from '../../dist/runtime/shared/plan/determinism.js';
+import { Scheduler } from '../../dist/runtime/driver/scheduler/scheduler.js';
+import { parseSettings } from '../../dist/runtime/shared/settings/settings.js';
 import { seededRandom } from '../support/random.js';
 import { randomDag, SITE } from './random-dag.js';
 
-const PATIENT = { 'spark.task.maxFailures': 1000, 'spark.stage.maxConsecutiveAttempts': 1000 };
+const MANY_RETRIES = { 'spark.task.maxFailures': 1000, 'spark.stage.maxConsecutiveAttempts': 1000 };
 const SETTINGS = [
   {},
   { 'spark.speculation': true, 'spark.speculation.quantile': 0.3 },
   { 'spark.scheduler.mode': 'FAIR' },
-].map((conf) => parseSettings({ ...PATIENT, ...conf }));
-const STORMY_STEPS = 120;
+].map((conf) => parseSettings({ ...MANY_RETRIES, ...conf }));
+const STEPS_WITH_FAULTS = 120;
 const MAX_STEPS = 5000;
+/** These commands concern the event log, the cleaner and cached blocks, none of which is simulated. */
+const UNCHECKED_COMMANDS = new Set(['publish', 'storing', 'dropBlocks', 'rolledBack']);
 
 /** Output remembers which attempt of each indeterminate map partition it was made from. Two of one is a wrong answer. */
 function mergeOrigins(all) {
   const merged = new Map();
   for (const [partition, taskId] of all.flatMap((origins) => [...origins])) {
-    assert.equal(merged.get(partition) ?? taskId, taskId, 'a result mixes two dealings of one shuffle');
+    assert.equal(merged.get(partition) ?? taskId, taskId, 'a result mixes two runs of one shuffle');
     merged.set(partition, taskId);
   }
   return merged;
@@ -27,16 +29,16 @@ function mergeOrigins(all) {
 
 export class Simulation {
   executors = new Map();
-  /** Launched, and not yet answered. */
+  /** These tasks were launched, and have not ended. */
   tasks = new Map();
-  /** By task id, the map output that can be read. */
+  /** Maps a task's id to its map output, while that can be read. */
   store = new Map();
   jobs = new Map();
   openStages = new Set();
   counted = new Set();
   partitionsByTask = new Map();
-  /** Events that may arrive late, or again. */
-  echoes = [];
+  /** These events may arrive late, or again. */
+  lateEvents = [];
   now = 0;
   nextId = 0;
   outcomes = { succeeded: 0, refused: 0, fetchFailures: 0 };
@@ -62,14 +64,14 @@ export class Simulation {
       this.retire,
       this.loseOutput,
       this.loseOutput,
-      this.echo,
-      this.echo,
+      this.sendLateEvent,
+      this.sendLateEvent,
       this.failTask,
     ];
     for (let step = 0; this.jobs.size > 0 || this.tasks.size > 0; step++) {
       assert.ok(step < MAX_STEPS, 'a job never ends');
       if (![...this.executors.values()].some(({ leaving }) => !leaving)) this.addExecutor();
-      if (step < STORMY_STEPS && this.random(3) === 0) this.pick(faults).call(this);
+      if (step < STEPS_WITH_FAULTS && this.random(3) === 0) this.pick(faults).call(this);
       else if (this.tasks.size > 0 && this.random(8) > 0) this.finishTask();
       else this.send({ type: 'timePassed' });
     }
@@ -120,10 +122,10 @@ export class Simulation {
     for (const [taskId, launch] of this.tasks) {
       if (launch.executorId !== executorId) continue;
       this.tasks.delete(taskId);
-      this.echoes.push({ type: 'taskEnded', taskId, outcome: this.outcomeOf(launch), metrics: {} });
+      this.lateEvents.push({ type: 'taskEnded', taskId, outcome: this.outcomeOf(launch), metrics: {} });
     }
     const event = { type: 'executorLost', executorId, reason: 'killed' };
-    this.echoes.push(event);
+    this.lateEvents.push(event);
     this.send(event);
   }
 
@@ -132,8 +134,8 @@ export class Simulation {
     else this.store.delete(this.pick(this.store.keys()));
   }
 
-  echo() {
-    if (this.echoes.length > 0) this.send(this.pick(this.echoes));
+  sendLateEvent() {
+    if (this.lateEvents.length > 0) this.send(this.pick(this.lateEvents));
   }
 
   failTask() {
@@ -150,7 +152,7 @@ export class Simulation {
   end({ task: { taskId } }, outcome) {
     const event = { type: 'taskEnded', taskId, outcome, metrics: { runTime: 1 } };
     this.tasks.delete(taskId);
-    this.echoes.push(event);
+    this.lateEvents.push(event);
     this.send(event);
   }
 
@@ -158,8 +160,10 @@ export class Simulation {
     const inputs = [];
     for (const [shuffleId, { statuses }] of mapStatuses) {
       const mapTaskIds = statuses.map((status) => status.taskId).filter((id) => !this.store.has(id));
-      this.outcomes.fetchFailures += Math.sign(mapTaskIds.length);
-      if (mapTaskIds.length > 0) return { kind: 'fetchFailed', shuffleId, mapTaskIds, message: 'gone' };
+      if (mapTaskIds.length > 0) {
+        this.outcomes.fetchFailures++;
+        return { kind: 'fetchFailed', shuffleId, mapTaskIds, message: 'gone' };
+      }
       inputs.push(...statuses.flatMap((status) => this.store.get(status.taskId).origins));
     }
     const origins = [...new Set(inputs)];
@@ -175,7 +179,14 @@ export class Simulation {
 
   send(event) {
     this.now += this.random(200);
-    for (const command of this.scheduler.step(event, this.now)) this[`on_${command.type}`]?.(command);
+    for (const command of this.scheduler.step(event, this.now)) this.dispatch(command);
+  }
+
+  dispatch(command) {
+    if (UNCHECKED_COMMANDS.has(command.type)) return;
+    const handler = this[`on_${command.type}`];
+    assert.ok(handler, `the simulation does not know the command ${command.type}`);
+    handler.call(this, command);
   }
 
   on_launch(launch) {
@@ -205,9 +216,9 @@ export class Simulation {
   }
 
   on_accumulate({ stageId, taskId }) {
-    const share = `${stageId} ${this.partitionsByTask.get(taskId)}`;
-    assert.ok(!this.counted.has(share), 'a partition is counted twice');
-    this.counted.add(share);
+    const partition = `${stageId} ${this.partitionsByTask.get(taskId)}`;
+    assert.ok(!this.counted.has(partition), 'a partition is counted twice');
+    this.counted.add(partition);
   }
 
   on_deliverResult({ jobId, index, frames }) {

@@ -5,18 +5,19 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { SparkContext } from 'brazier';
-import { parseSettings } from '../../dist/runtime/settings/settings.js';
-import { applicationAclRules } from '../../dist/runtime/storage/redis-acl.js';
-import { parseRedisUrl } from '../../dist/runtime/storage/redis-address.js';
-import { RedisStore } from '../../dist/runtime/storage/redis-store.js';
+import { parseSettings } from '../../dist/runtime/shared/settings/settings.js';
+import { applicationAclRules } from '../../dist/runtime/shared/store/redis-acl.js';
+import { parseRedisUrl } from '../../dist/runtime/shared/redis/address.js';
+import { RedisStore } from '../../dist/runtime/shared/store/redis-store.js';
+import { folderOf, start } from '../support/command.js';
 import { ask, startRedisCluster } from '../support/redis-cluster.js';
 import { freePort, startRedis } from '../support/redis.js';
 
 const key = (name) => `brazier:app:${name}`;
 const quiet = { warn: (message) => expect.unreachable(message) };
 
-function storeAt(url, conf = {}) {
-  const store = new RedisStore(url, { applicationId: 'app', settings: parseSettings(conf) });
+function storeAt(url, conf = {}, share = 1) {
+  const store = new RedisStore(url, { applicationId: 'app', attempt: 1, settings: parseSettings(conf) }, share);
   onTestFinished(() => store.close());
   return store;
 }
@@ -104,10 +105,47 @@ test('a full server refuses a block, and takes blocks again once some are freed'
   const store = storeAt((await redisWith('--maxmemory', '6mb')).url);
   const stored = [];
   for (let i = 0; i < 20; i++) stored.push(await store.put(key(i), new Uint8Array(500_000)));
-  expect([stored[0], stored[19]]).toEqual([true, false]);
+  expect({ first: stored[0], last: stored[19] }).toEqual({ first: true, last: false });
   expect(await store.list(key(''))).toHaveLength(stored.filter(Boolean).length);
   await store.removePrefix(key(''));
   expect(await store.put(key(0), new Uint8Array(500_000))).toBe(true);
+});
+
+test("an application's executors together hold no more than its share, and freed blocks give it back", async () => {
+  const rules = ['on', '>secret', ...applicationAclRules('app')];
+  const { url } = await redisWith('--maxmemory', '20000000', '--user', 'app', ...rules);
+  const executors = [1, 2].map(() => storeAt(url.replace('//', '//app:secret@'), {}, 0.25));
+  const putBlock = (shuffle, i) => executors[i % 2].put(key(`a1:shuffle:${shuffle}:${i}`), new Uint8Array(1_000_000));
+  const countStored = async (shuffle) => {
+    const stored = await Promise.all(Array.from({ length: 8 }, (_, i) => putBlock(shuffle, i)));
+    return stored.filter(Boolean).length;
+  };
+  expect(await countStored(0)).toBe(5);
+  expect(await countStored(1)).toBe(0);
+  await executors[0].removePrefix(key('a1:shuffle:0:'));
+  expect(await countStored(1)).toBe(5);
+});
+
+test('a server that has gone away gets no advice about TLS', async () => {
+  const redis = await startRedis();
+  const store = storeAt(redis.url);
+  await store.check(quiet);
+  await redis.stop();
+  await expect(store.check(quiet)).rejects.toThrow(/cannot be used(?!.*rediss)/);
+});
+
+test('a Sentinel is refused by name', async () => {
+  const port = await freePort();
+  const file = join(folderOf({ 'sentinel.conf': `port ${port}\nbind 127.0.0.1\n` }), 'sentinel.conf');
+  start('redis-server', [file, '--sentinel']);
+  const store = storeAt(`redis://127.0.0.1:${port}`);
+  await expect.poll(() => store.check(quiet).catch(String)).toContain('it is a Sentinel, which is not supported');
+});
+
+test('a policy that evicts only keys with an expiry gets no warning', async () => {
+  const warn = vi.fn();
+  await storeAt((await redisWith('--maxmemory-policy', 'volatile-lru')).url).check({ warn });
+  expect(warn).not.toHaveBeenCalled();
 });
 
 test('an eviction policy gets a warning', async () => {

@@ -13,7 +13,11 @@ export const BRAZIER = join(ROOT, 'dist/cli/main.js');
 export function start(command, args, { input = undefined, env = {}, cwd = ROOT } = {}) {
   const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
   const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  for (const name of ['stdout', 'stderr']) {
+    child[name].setEncoding('utf8').on('data', (text) => {
+      output[name] += text;
+    });
+  }
   child.stdin.end(input);
   onTestFinished(() => void child.kill());
   return { child, output, ended: once(child, 'close').then(([code]) => ({ code, ...output })) };
@@ -23,14 +27,14 @@ export function brazier(args, options = {}) {
   return start(process.execPath, [BRAZIER, ...args], options).ended;
 }
 
-/** The lines that a process printed. If it failed, this throws with all that it said. */
+/** Returns the lines that a process printed. If it failed, this throws with all its output. */
 export async function linesOf(ended) {
   const { code, stdout, stderr } = await ended;
   if (code !== 0) throw new Error(`The exit code is ${code}.\n${stdout}\n${stderr}`);
   return stdout.split('\n').filter(Boolean);
 }
 
-/** A folder outside the checkout that holds `files`, and goes with the test. */
+/** Makes a folder outside the checkout that holds `files`, and is removed when the test ends. */
 export function folderOf(files = {}) {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'brazier-test-')));
   onTestFinished(() => rmSync(folder, { recursive: true, force: true }));

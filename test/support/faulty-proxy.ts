@@ -5,8 +5,8 @@ import { onTestFinished } from 'vitest';
 const SLOW_DOWN = '<Error><Code>SlowDown</Code><Message>Please reduce your request rate.</Message></Error>';
 
 /**
- * An HTTP proxy on loopback in front of `endpoint`. For each request `faultOf` may give 'busy', for S3's 503, or the
- * number of bytes after which the answer breaks off.
+ * Starts an HTTP proxy on loopback in front of `endpoint`. For each request, `faultOf` may return 'busy' for S3's 503,
+ * or the number of bytes after which the answer breaks off.
  */
 export async function startFaultyProxy(endpoint, faultOf) {
   const server = createServer(async (incoming, outgoing) => {

@@ -4,7 +4,7 @@ import { folderOf, ROOT } from './command.js';
 
 export const LODASH_PROGRAM_PRINTS = ['hello-world!', 'foo-bar!'];
 
-/** A project of several files that calls lodash inside a task. The word `fail` throws at lib/slug.ts:5. */
+/** Makes a project of several files that calls lodash inside a task. The word `fail` throws at lib/slug.ts:5. */
 export function lodashProgram() {
   const folder = folderOf({
     'package.json': '{ "type": "module" }',

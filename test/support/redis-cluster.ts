@@ -17,7 +17,7 @@ export async function ask({ port }, ...command) {
   }
 }
 
-/** A real Redis Cluster of three masters on loopback. */
+/** Starts a real Redis Cluster of three masters on loopback. */
 export async function startRedisCluster() {
   const folder = mkdtempSync(join(tmpdir(), 'redis-cluster-'));
   const shards = [];
@@ -42,7 +42,7 @@ export async function startRedisCluster() {
   return {
     url: shards[0].url,
     shards,
-    /** It keeps its slots and its address, and loses its keys. */
+    /** Restarts a shard, which keeps its slots and its address, and loses its keys. */
     async restartShard(index) {
       await shards[index].stop();
       await start(index, shards[index].port, shards[index].busPort);

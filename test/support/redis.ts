@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { createInterface } from 'node:readline';
 
-// Below the ports that the system hands out, and apart from other workers', so none is taken before it is used.
+// These ports are below those that the system assigns, and differ between workers, so none is taken before it is used.
 const PORTS_PER_WORKER = 2000;
 const FIRST_PORT = 20_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 5) * PORTS_PER_WORKER;
 let portsTried = process.pid * 97;
@@ -22,17 +22,16 @@ export async function freePort() {
   }
 }
 
-/** A real Redis on loopback, which saves nothing. `args` are more options for redis-server. */
+/** Starts a real Redis on loopback, which saves nothing. `args` are more options for redis-server. */
 export async function startRedis({ port = undefined, args = [] } = {}) {
   port ??= await freePort();
   const options = ['--port', String(port), '--bind', '127.0.0.1', '--save', '', ...args];
   const server = spawn('redis-server', options, { stdio: ['ignore', 'pipe', 'inherit'] });
   const exited = once(server, 'exit');
   await new Promise((resolve, reject) => {
-    createInterface(server.stdout).on(
-      'line',
-      (line) => /ready to accept connections/i.test(line) && resolve(undefined),
-    );
+    createInterface(server.stdout).on('line', (line) => {
+      if (/ready to accept connections/i.test(line)) resolve(undefined);
+    });
     exited.then(() => reject(new Error('redis-server ended before it was ready.')), reject);
   });
   const stop = async () => {

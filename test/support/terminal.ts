@@ -6,7 +6,7 @@ import { BRAZIER } from './command.js';
 
 export const PATIENCE = { timeout: 60_000, interval: 25 };
 
-/** `brazier` on a pseudo-terminal, in a tmux server of its own. */
+/** Runs `brazier` on a pseudo-terminal, in a tmux server of its own. */
 export function openTerminal(folder, ...args) {
   const tmux = (...words) => {
     const options = { cwd: folder, env: { ...process.env, HOME: folder }, encoding: 'utf8' };

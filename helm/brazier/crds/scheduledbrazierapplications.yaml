@@ -59,6 +59,28 @@ spec:
                   maxLength: 256
                   pattern: ^ *(@(yearly|annually|monthly|weekly|daily|hourly)|[^ ]+( +[^ ]+){4})
                     *$
+                  x-kubernetes-validations:
+                    - rule: self.contains('@') || self.matches('(?i)^ *([^ ]+
+                        +){0}([+]?[*?]|(0*[1-5]?[0-9])(-(0*[1-5]?[0-9]))?)(/0*[1-9][0-9]*)?(,([+]?[*?]|(0*[1-5]?[0-9])(-(0*[1-5]?[0-9]))?)(/0*[1-9][0-9]*)?)*(
+                        |$)')
+                      message: the minute must be *, or values and ranges of 0 to 59
+                    - rule: self.contains('@') || self.matches('(?i)^ *([^ ]+
+                        +){1}([+]?[*?]|(0*(1?[0-9]|2[0-3]))(-(0*(1?[0-9]|2[0-3])))?)(/0*[1-9][0-9]*)?(,([+]?[*?]|(0*(1?[0-9]|2[0-3]))(-(0*(1?[0-9]|2[0-3])))?)(/0*[1-9][0-9]*)?)*(
+                        |$)')
+                      message: the hour must be *, or values and ranges of 0 to 23
+                    - rule: self.contains('@') || self.matches('(?i)^ *([^ ]+
+                        +){2}([+]?[*?]|((0*([1-9]|[12][0-9]|3[01])|L)W?)(-((0*([1-9]|[12][0-9]|3[01])|L)W?))?)(/0*[1-9][0-9]*)?(,([+]?[*?]|((0*([1-9]|[12][0-9]|3[01])|L)W?)(-((0*([1-9]|[12][0-9]|3[01])|L)W?))?)(/0*[1-9][0-9]*)?)*(
+                        |$)')
+                      message: the day of the month must be *, or values and ranges of 1 to 31
+                    - rule: self.contains('@') || self.matches('(?i)^ *([^ ]+
+                        +){3}([+]?[*?]|(0*([1-9]|1[0-2])|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)(-(0*([1-9]|1[0-2])|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC))?)(/0*[1-9][0-9]*)?(,([+]?[*?]|(0*([1-9]|1[0-2])|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)(-(0*([1-9]|1[0-2])|JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC))?)(/0*[1-9][0-9]*)?)*(
+                        |$)')
+                      message: the month must be *, or values and ranges of 1 to 12 or JAN to DEC
+                    - rule: self.contains('@') || self.matches('(?i)^ *([^ ]+
+                        +){4}([+]?[*?]|([+]?(0*[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)(L|#[1-5L])?)(-([+]?(0*[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)(L|#[1-5L])?))?)(/0*[1-9][0-9]*)?(,([+]?[*?]|([+]?(0*[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)(L|#[1-5L])?)(-([+]?(0*[0-7]|SUN|MON|TUE|WED|THU|FRI|SAT)(L|#[1-5L])?))?)(/0*[1-9][0-9]*)?)*(
+                        |$)')
+                      message: the day of the week must be *, or values and ranges of 0 to 7 or SUN to
+                        SAT
                   description: Five cron fields, such as `30 2 * * MON-FRI`, or `@hourly`,
                     `@daily`, `@weekly`, `@monthly`, `@yearly`.
                 timeZone:
@@ -66,6 +88,11 @@ spec:
                   description: The IANA time zone of `schedule`, such as `Europe/Paris`.
                   type: string
                   minLength: 1
+                  maxLength: 64
+                  x-kubernetes-validations:
+                    - rule: self.matches('(^|[/_])[a-z]|^[A-Z]{3}$|^[A-Z_]+/|^[-+][0-9]') ||
+                        timestamp('2000-01-01T00:00:00Z').getHours(self) >= 0
+                      message: timeZone must be an IANA time zone, such as Europe/Paris
                 concurrencyPolicy:
                   default: Allow
                   description: While an earlier run is unfinished, a due run starts beside it,
@@ -128,6 +155,22 @@ spec:
                       type: string
                       minLength: 1
                       maxLength: 4096
+                    shell:
+                      description: Runs a shell in place of a program. `brazier shell --cluster` sets
+                        this.
+                      type: object
+                      properties:
+                        terminal:
+                          default: true
+                          description: Whether it has a terminal. Without one, it runs its input as a
+                            script.
+                          type: boolean
+                        idleTimeoutSeconds:
+                          default: 1800
+                          description: The shell ends after waiting this long for input.
+                          type: integer
+                          minimum: 1
+                          maximum: 604800
                     arguments:
                       description: What the program finds in `process.argv.slice(2)`.
                       maxItems: 1024
@@ -375,6 +418,12 @@ spec:
                           type: integer
                           minimum: 0
                           maximum: 2147483647
+                        resetFailuresAfterSeconds:
+                          description: Forgets earlier failures once an attempt has run this long without
+                            a stall. Unset, they always count.
+                          type: integer
+                          minimum: 1
+                          maximum: 2147483647
                     priority:
                       default: 0
                       description: Higher priorities leave the queue first. Nothing is preempted.
@@ -404,8 +453,8 @@ spec:
                       minimum: 0
                       maximum: 2147483647
                   x-kubernetes-validations:
-                    - rule: "[has(self.source), has(self.sourceConfigMap),
-                        has(self.mainApplicationFile)].exists_one(given, given)"
+                    - rule: has(self.shell) || [has(self.source), has(self.sourceConfigMap),
+                        has(self.mainApplicationFile)].exists_one(given, given)
                       message: give exactly one of source, sourceConfigMap and mainApplicationFile
                   description: The `spec` of each run, a BrazierApplication.
               required:

@@ -2,10 +2,7 @@
 {{- if .enabled }}
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
-metadata:
-  name: {{ $.Release.Name }}-operator
-  namespace: {{ $.Release.Namespace }}
-  labels: {{ toJson .labels }}
+metadata: {{ include "brazier.metadata" (dict "root" $ "name" (printf "%s-operator" $.Release.Name) "labels" .labels) }}
 spec:
   selector:
     matchLabels: {{- include "brazier.labels" (list $ "operator") | nindent 6 }}
@@ -13,10 +10,7 @@ spec:
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
-metadata:
-  name: {{ $.Release.Name }}-drivers
-  namespace: {{ $.Release.Namespace }}
-  labels: {{ toJson .labels }}
+metadata: {{ include "brazier.metadata" (dict "root" $ "name" (printf "%s-drivers" $.Release.Name) "labels" .labels) }}
 spec:
   namespaceSelector: {{ ternary (dict "any" true) (dict "matchNames" $.Values.namespaces) (empty $.Values.namespaces) | toJson }}
   selector:
@@ -30,10 +24,7 @@ spec:
 ---
 apiVersion: v1
 kind: ConfigMap
-metadata:
-  name: {{ $.Release.Name }}-dashboard
-  namespace: {{ $.Release.Namespace }}
-  labels: {{ toJson .labels }}
+metadata: {{ include "brazier.metadata" (dict "root" $ "name" (printf "%s-dashboard" $.Release.Name) "labels" .labels) }}
 data:
   brazier.json: {{ $.Files.Get "dashboard.json" | quote }}
 {{- end }}

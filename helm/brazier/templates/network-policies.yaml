@@ -1,52 +1,19 @@
-{{- define "brazier.applicationPods" -}}
-{ matchExpressions: [{ key: brazier.dev/role, operator: Exists }] }
-{{- end }}
-{{- define "brazier.fromOperator" -}}
-- namespaceSelector:
-    matchLabels: { kubernetes.io/metadata.name: {{ .Release.Namespace | quote }} }
-  podSelector:
-    matchLabels: {{- include "brazier.labels" (list . "operator") | nindent 6 }}
-{{- end }}
-
-{{- if .Values.networkPolicy.enabled }}
-{{- if not .Values.redis.external.existingSecret }}
+{{- /* The operator gives each application a policy of its own, in whichever namespace it runs. */}}
+{{- if and .Values.networkPolicy.enabled (not .Values.redis.external.existingSecret) }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
-metadata:
-  name: {{ .Release.Name }}-redis
-  namespace: {{ .Release.Namespace }}
+metadata: {{ include "brazier.metadata" (dict "root" . "name" (printf "%s-redis" .Release.Name)) }}
 spec:
   podSelector:
     matchLabels: {{- include "brazier.labels" (list . "redis") | nindent 6 }}
   ingress:
-    - ports: [{ port: redis }]
+    - ports: [{ port: redis }, { port: server }]
       from:
         {{- include "brazier.fromOperator" . | nindent 8 }}
-        - podSelector: {{ include "brazier.applicationPods" . }}
+        - podSelector: { matchExpressions: [{ key: brazier.dev/role, operator: Exists }] }
           namespaceSelector:
             {{- with .Values.namespaces }}
             matchExpressions: [{ key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }} }]
             {{- else }} {}
             {{- end }}
-{{- end }}
-
-{{- range .Values.namespaces | default .Values.networkPolicy.applicationNamespaces }}
----
-apiVersion: networking.k8s.io/v1
-kind: NetworkPolicy
-metadata:
-  name: {{ $.Release.Name }}-applications
-  namespace: {{ . | quote }}
-spec:
-  podSelector: {{ include "brazier.applicationPods" $ }}
-  ingress:
-    - from:
-        - podSelector: {{ include "brazier.applicationPods" $ }}
-    - ports: [{ port: driver }]
-      from: {{- include "brazier.fromOperator" $ | nindent 8 }}
-    {{- with $.Values.networkPolicy.uiFrom }}
-    - ports: [{ port: ui }]
-      from: {{ toJson . }}
-    {{- end }}
-{{- end }}
 {{- end }}

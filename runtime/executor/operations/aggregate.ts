@@ -1,11 +1,11 @@
-import { revive } from '../../closure/revive.js';
-import type { Combiner, Operation } from '../../plan/operation.js';
-import { Aggregator, MapSideAggregator, type CombinerTable } from '../../shuffle/aggregator.js';
-import type { ShuffleWriter } from '../../shuffle/writer.js';
-import { detached } from '../../values/key-index.js';
-import type { Flow } from '../flow.js';
-import type { Tail } from '../loop-compiler.js';
-import type { TaskRun } from '../task-run.js';
+import { revive } from '../../shared/closure/revive.js';
+import type { Combiner, Operation } from '../../shared/plan/operation.js';
+import { Aggregator, MapSideAggregator, type CombinerTable } from '../spill/aggregator.js';
+import type { ShuffleWriter } from '../shuffle/writer.js';
+import { reviveReducer } from '../../shared/record-functions/in-place.js';
+import type { Flow } from '../pipeline/flow.js';
+import type { Tail } from '../pipeline/loop-compiler.js';
+import type { TaskRun } from '../pipeline/task-run.js';
 
 export async function aggregate(
   run: TaskRun,
@@ -25,14 +25,14 @@ export async function combineAndWrite(run: TaskRun, input: Flow, combiner: Combi
 
 function combine(input: Flow, { create, merge }: Combiner, table: CombinerTable): void | Promise<void> {
   const combining: Tail = {
-    id: `combine ${create?.codeId} ${merge.codeId}`,
+    id: `combine ${create?.codeId} ${merge.codeId} ${merge.copying}`,
     wants: 'pair',
-    before: 'const { table, create, merge } = sink;',
+    before: 'const { table, start, reduce } = sink;',
     each: (key, value) => `const { index, combiners } = table;
       const id = index.add(${key});
-      if (id === combiners.length) combiners.push(create(${value}));
-      else combiners.set(id, merge(combiners.get(id), ${value}));
+      if (id === combiners.length) combiners.push(start(${value}));
+      else combiners.set(id, reduce(combiners.get(id), ${value}));
       if (--table.untilCheck === 0) { table.lastId = id; table.check(); }`,
   };
-  return input.drain(combining, { table, create: create ? revive(create) : detached, merge: revive(merge) });
+  return input.drain(combining, { table, ...reviveReducer(merge, create && revive(create)) });
 }

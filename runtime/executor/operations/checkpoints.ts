@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { partStem, type Part } from '../../checkpoint/format.js';
-import type { CheckpointPlan } from '../../checkpoint/plans.js';
-import { BrazierError } from '../../errors.js';
-import { MIB } from '../../settings/units.js';
-import { ByteWriter } from '../../values/bytes.js';
-import { lengthOf, type Batch } from '../../values/column.js';
-import { readFrames, writeFrame } from '../../values/frames.js';
-import { BatchSize } from '../batch-size.js';
-import type { Flow } from '../flow.js';
-import type { TaskRun } from '../task-run.js';
+import { partStem, type Part } from '../../shared/checkpoint/format.js';
+import type { CheckpointPlan } from '../../shared/checkpoint/plans.js';
+import { BrazierError } from '../../shared/errors.js';
+import { MIB } from '../../shared/settings/units.js';
+import { ByteWriter } from '../../shared/values/bytes.js';
+import { lengthOf, type Batch } from '../../shared/values/column.js';
+import { readFrames, writeFrame } from '../../shared/values/frames.js';
+import { BatchSize } from '../pipeline/batch-size.js';
+import type { Flow } from '../pipeline/flow.js';
+import type { TaskRun } from '../pipeline/task-run.js';
 
 /** Redis serves nobody else while it copies a value, and S3 charges by the request. */
 const CHUNK_BYTES = { shared: MIB, folder: 8 * MIB };
@@ -22,7 +22,10 @@ export async function writeCheckpoint(run: TaskRun, input: Flow, { place, id }: 
   const inFlight: (() => Part['chunks'][number])[] = [];
   const out = new ByteWriter();
   const send = () => {
-    if (inFlight.length === MAX_CHUNKS_IN_FLIGHT) chunks.push(inFlight.shift()!());
+    if (inFlight.length === MAX_CHUNKS_IN_FLIGHT) {
+      const awaitOldest = inFlight.shift()!;
+      chunks.push(awaitOldest());
+    }
     run.count('outputBytes', out.length);
     inFlight.push(run.io.start('putCheckpointChunk', place, `${stem}-${chunks.length + inFlight.length}`, out.copy()));
     out.length = 0;

@@ -1,14 +1,21 @@
 // Operations that bring the values of each key together.
-import type { StageNode } from '../../plan/stage.js';
-import { Grouper } from '../../shuffle/grouper.js';
-import { Sorter } from '../../shuffle/sorter.js';
-import type { Input } from '../compute.js';
-import type { Flow } from '../flow.js';
-import { addingPairs, type Tail } from '../loop-compiler.js';
-import type { TaskRun } from '../task-run.js';
-import { warnOfKeyKinds } from './key-kinds.js';
+import { formatSite } from '../../shared/closure/call-site.js';
+import type { StageNode } from '../../shared/plan/stage.js';
+import { NumericTextSample } from '../../shared/values/numeric-text.js';
+import { Grouper } from '../spill/grouper.js';
+import { Sorter } from '../spill/sorter.js';
+import type { Input } from './compute.js';
+import type { Flow } from '../pipeline/flow.js';
+import type { Tail } from '../pipeline/loop-compiler.js';
+import type { TaskRun } from '../pipeline/task-run.js';
+import { warnIfKeyTypesDiffer } from './key-type-warning.js';
 
-const sorting = addingPairs('sort');
+const sorting: Tail = {
+  id: 'sort',
+  wants: 'pair',
+  before: 'const { sorter, sample } = sink;',
+  each: (key, value) => `sample.offer(${key}); sorter.add(${key}, ${value});`,
+};
 
 export const grouping: Tail = {
   id: 'group',
@@ -17,20 +24,26 @@ export const grouping: Tail = {
   each: (key, value) => `grouper.add(input, ${key}, ${value});`,
 };
 
-export async function sort(run: TaskRun, input: Flow, ascending: boolean): Promise<Flow> {
+export async function sort(run: TaskRun, node: StageNode, input: Flow, ascending: boolean): Promise<Flow> {
   const sorter = new Sorter(run.workspace, ascending);
-  await input.drain(sorting, sorter);
+  const sample = new NumericTextSample();
+  await input.drain(sorting, { sorter, sample });
+  const warning = sample.warningFor(node.operator, formatSite(node.site));
+  if (warning) run.warn(warning.key, warning.message);
   return run.flow(sorter.sorted());
 }
 
 export async function group(run: TaskRun, inputs: Input[]): Promise<Flow> {
   const grouper = new Grouper(run.workspace, inputs.length);
-  for (const [input, open] of inputs.entries()) await (await open()).drain(grouping, { grouper, input });
+  for (const [input, open] of inputs.entries()) {
+    const flow = await open();
+    await flow.drain(grouping, { grouper, input });
+  }
   return run.flow(grouper.groups());
 }
 
 export async function cogroup(run: TaskRun, node: StageNode, inputs: Input[]): Promise<Flow> {
-  warnOfKeyKinds(run, node);
+  warnIfKeyTypesDiffer(run, node);
   const groups = await group(run, inputs);
   if (inputs.length > 1) return groups;
   return groups.through({ kind: 'mapValues', f: (values: unknown) => [values], codeId: 'cogroup', site: node.site });

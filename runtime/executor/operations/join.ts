@@ -1,19 +1,19 @@
 // A join streams its left side past a table of the right. If the right does not fit in memory, both are divided by
 // hash and joined a bucket at a time. Only a bucket that still does not fit is sorted and merged, which is slower.
-import type { CallSite } from '../../closure/call-site.js';
-import type { Operation } from '../../plan/operation.js';
-import type { StageNode } from '../../plan/stage.js';
-import { Grouper } from '../../shuffle/grouper.js';
-import { HashBuckets } from '../../shuffle/hash-buckets.js';
-import { JoinTable } from '../../shuffle/join-table.js';
-import type { SpillFile } from '../../shuffle/spill-file.js';
-import type { Batch } from '../../values/column.js';
-import type { Input } from '../compute.js';
-import type { Flow } from '../flow.js';
-import { addingPairs } from '../loop-compiler.js';
-import type { TaskRun } from '../task-run.js';
+import type { CallSite } from '../../shared/closure/call-site.js';
+import type { Operation } from '../../shared/plan/operation.js';
+import type { StageNode } from '../../shared/plan/stage.js';
+import { Grouper } from '../spill/grouper.js';
+import { HashBuckets } from '../spill/hash-buckets.js';
+import { JoinTable } from '../spill/join-table.js';
+import type { SpillFile } from '../spill/spill-file.js';
+import type { Batch } from '../../shared/values/column.js';
+import type { Input } from './compute.js';
+import type { Flow } from '../pipeline/flow.js';
+import { addingPairs } from '../pipeline/loop-compiler.js';
+import type { TaskRun } from '../pipeline/task-run.js';
 import { grouping } from './grouping.js';
-import { warnOfKeyKinds } from './key-kinds.js';
+import { warnIfKeyTypesDiffer } from './key-type-warning.js';
 import { endToEnd } from './partitions.js';
 
 type Kept = Extract<Operation, { kind: 'join' }>;
@@ -31,10 +31,11 @@ const SIDES = 2;
 const dividing = addingPairs('divide');
 
 export async function join(run: TaskRun, node: StageNode, inputs: Input[], kept: Kept): Promise<Flow> {
-  warnOfKeyKinds(run, node);
+  warnIfKeyTypesDiffer(run, node);
   const { site } = node;
   const grouper = new Grouper(run.workspace, SIDES);
-  await (await inputs[RIGHT]()).drain(grouping, { grouper, input: RIGHT });
+  const rightInput = await inputs[RIGHT]();
+  await rightInput.drain(grouping, { grouper, input: RIGHT });
   if (!grouper.hasSpilled) return probed({ run, site, kept }, await inputs[LEFT](), grouper);
 
   const f = (groups: Values[]) => groups[RIGHT];

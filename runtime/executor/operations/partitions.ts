@@ -1,13 +1,13 @@
-// Operations on whole partitions.
-import type { Captured } from '../../closure/captured.js';
-import { revive } from '../../closure/revive.js';
-import type { Operation, PartitionsFunction } from '../../plan/operation.js';
-import type { StageNode } from '../../plan/stage.js';
-import { recordsOf, type Batch } from '../../values/column.js';
-import type { Input } from '../compute.js';
-import type { Flow } from '../flow.js';
-import { Spool, synchronous } from '../spool.js';
-import type { TaskRun } from '../task-run.js';
+// These operations work on whole partitions.
+import type { Captured } from '../../shared/closure/captured.js';
+import { revive } from '../../shared/closure/revive.js';
+import type { Operation, PartitionsFunction } from '../../shared/plan/operation.js';
+import type { StageNode } from '../../shared/plan/stage.js';
+import { recordsOf, type Batch } from '../../shared/values/column.js';
+import type { Input } from './compute.js';
+import type { Flow } from '../pipeline/flow.js';
+import { Spool, synchronous } from '../pipeline/spool.js';
+import type { TaskRun } from '../pipeline/task-run.js';
 
 export async function mapPartitions(
   run: TaskRun,
@@ -71,8 +71,9 @@ function opensWithoutWork(run: TaskRun, last: StageNode): boolean {
   const nodes = new Set([last]);
   for (const node of nodes) {
     if (node !== last && (node.storageLevel !== 'NONE' || !LAZY_OPERATIONS.has(node.operation.kind))) return false;
-    for (const dependency of node.dependencies)
+    for (const dependency of node.dependencies) {
       if (dependency.kind !== 'shuffle') nodes.add(run.node(dependency.parent));
+    }
   }
   return true;
 }

@@ -1,8 +1,8 @@
-import { BrazierError } from '../../errors.js';
-import type { RangeSplit } from '../../plan/operation.js';
-import { BATCH_SIZE, lengthOf, type Batch } from '../../values/column.js';
-import { readFrames } from '../../values/frames.js';
-import type { TaskRun } from '../task-run.js';
+import type { RangeSplit } from '../../shared/plan/operation.js';
+import { BATCH_SIZE, lengthOf, type Batch } from '../../shared/values/column.js';
+import { readFrames } from '../../shared/values/frames.js';
+import { readSegments } from '../pipeline/read-segments.js';
+import type { TaskRun } from '../pipeline/task-run.js';
 
 export function* range({ start, step, count }: RangeSplit): Generator<Batch> {
   for (let done = 0; done < count; done += BATCH_SIZE) {
@@ -13,20 +13,8 @@ export function* range({ start, step, count }: RangeSplit): Generator<Batch> {
 }
 
 export function* readShuffle(run: TaskRun, shuffleId: number, reducer: number): Generator<Batch> {
-  const { io } = run;
-  let waitedBefore = io.waited;
-  for (const fetched of io.stream('fetchShuffle', run.task.taskSetId, shuffleId, reducer)) {
-    run.count('fetchWaitTime', io.waited - waitedBefore);
-    if (!(fetched instanceof Uint8Array)) {
-      run.fetchFailure ??= fetched;
-      throw new BrazierError('FETCH_FAILED', fetched.message);
-    }
-    run.count('shuffleReadBytes', fetched.length);
-    run.count('shuffleReadBlocks', 1);
-    for (const batch of readFrames([fetched])) {
-      run.count('shuffleReadRecords', lengthOf(batch));
-      yield batch;
-    }
-    waitedBefore = io.waited;
+  for (const batch of readFrames(readSegments(run, shuffleId, reducer))) {
+    run.count('shuffleReadRecords', lengthOf(batch));
+    yield batch;
   }
 }

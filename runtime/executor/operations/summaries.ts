@@ -1,12 +1,14 @@
-// Operations that run their whole input into a few records.
-import type { Captured } from '../../closure/captured.js';
-import { revive } from '../../closure/revive.js';
-import type { WritePlan } from '../../io/plans.js';
-import type { Folder } from '../../plan/operation.js';
-import { recordsOf } from '../../values/column.js';
-import type { Flow } from '../flow.js';
-import type { Tail } from '../loop-compiler.js';
-import type { TaskRun } from '../task-run.js';
+// These operations run their whole input into a few records.
+import type { Captured } from '../../shared/closure/captured.js';
+import { revive } from '../../shared/closure/revive.js';
+import type { WritePlan } from '../../shared/file-options/plans.js';
+import type { CapturedReducer, Fold } from '../../shared/plan/operation.js';
+import { reviveReducer } from '../../shared/record-functions/in-place.js';
+import { lengthOf, recordsOf, type Batch } from '../../shared/values/column.js';
+import { BatchSize } from '../pipeline/batch-size.js';
+import type { Flow } from '../pipeline/flow.js';
+import type { Tail } from '../pipeline/loop-compiler.js';
+import type { TaskRun } from '../pipeline/task-run.js';
 
 const counting: Tail = {
   id: 'count',
@@ -22,47 +24,49 @@ export async function count(input: Flow): Promise<number[]> {
   return [sink.count];
 }
 
-const taking: Tail = {
-  id: 'limit',
-  wants: 'record',
-  each: (record) => `if (sink.records.push(${record}) >= sink.count) return true;`,
-};
-
-export async function limit(input: Flow, count: number): Promise<unknown[]> {
-  const sink = { count, records: [] };
-  if (count > 0) await input.drain(taking, sink);
-  return sink.records;
+/** Gives the first `count` records, and computes no later one. */
+export async function* limit(input: Flow, count: number): AsyncGenerator<Batch> {
+  if (count <= 0) return;
+  let left = count;
+  const batchSize = BatchSize.ofRecords();
+  batchSize.size = Math.min(batchSize.size, left);
+  for await (const batch of input.batches(batchSize)) {
+    yield lengthOf(batch) <= left ? batch : recordsOf(batch).slice(0, left);
+    left -= lengthOf(batch);
+    if (left <= 0) return;
+    batchSize.size = Math.min(batchSize.size, left);
+  }
 }
 
-export async function reduce(input: Flow, f: Captured): Promise<unknown[]> {
-  const sink = { f: revive(f), started: false, state: undefined };
+export async function reduce(input: Flow, f: CapturedReducer): Promise<unknown[]> {
+  const sink = { ...reviveReducer(f), started: false, state: undefined };
   const reducing: Tail = {
-    id: `reduce ${f.codeId}`,
+    id: `reduce ${f.codeId} ${f.copying}`,
     wants: 'record',
-    before: 'let { f, started, state } = sink;',
-    each: (record) => `state = started ? f(state, ${record}) : ${record}; started = true;`,
+    before: 'let { start, reduce, started, state } = sink;',
+    each: (record) => `state = started ? reduce(state, ${record}) : start(${record}); started = true;`,
     after: 'sink.started = started; sink.state = state;',
   };
   await input.drain(reducing, sink);
   return sink.started ? [sink.state] : [];
 }
 
-export async function fold(input: Flow, captured: Captured<Folder>, partition: number): Promise<unknown[]> {
-  const folder = revive(captured);
-  const sink = { folder, state: folder.start(partition) };
+export async function fold(input: Flow, captured: Captured<Fold>, partition: number): Promise<unknown[]> {
+  const steps = revive(captured);
+  const sink = { fold: steps, state: steps.start(partition) };
   const folding: Tail = {
     id: `fold ${captured.codeId}`,
     wants: 'record',
-    before: 'let { folder, state } = sink;',
-    each: (record) => `state = folder.add(state, ${record});`,
+    before: 'let { fold, state } = sink;',
+    each: (record) => `state = fold.add(state, ${record});`,
     after: 'sink.state = state;',
   };
   await input.drain(folding, sink);
-  return [...folder.finish(sink.state)];
+  return [...steps.finish(sink.state)];
 }
 
 export async function write(run: TaskRun, input: Flow, plan: WritePlan): Promise<unknown[]> {
-  const { openWriter } = await import('../../io/write.js');
+  const { openWriter } = await import('../../shared/formats/write.js');
   const writer = await openWriter(plan, run);
   for await (const batch of input.batches()) await writer.write(recordsOf(batch));
   return writer.close();

@@ -1,0 +1,29 @@
+import { BrazierError } from '../../shared/errors.js';
+import { fileSystemFor, type FileSystem } from '../../shared/file-systems/file-system.js';
+import { isS3 } from '../../shared/file-systems/paths.js';
+import type { LockHost } from '../locks/lock.js';
+import { isLost, lostSaveError, type Recovery } from './recover.js';
+import { reservedPathsOf } from './reserved-paths.js';
+import { withFolder } from './take-over.js';
+
+/** Does what the next save to a folder would do first. It waits for a save that is still running. */
+export async function recoverFolder(folder: string, host: LockHost): Promise<Recovery[]> {
+  const fileSystem = await fileSystemFor(folder, host.application.settings);
+  if (!(await isFolder(fileSystem, folder))) {
+    throw new BrazierError('INPUT_NOT_FOUND', `There is no folder ${folder} to recover.`);
+  }
+  const recoveries = await withFolder(folder, host, async (taken) => {
+    await reservedPathsOf(fileSystem, folder);
+    return taken.recoveries;
+  });
+  if (isLost(recoveries)) throw lostSaveError(folder);
+  // An empty folder that a save or a killed recovery has left would make the next save fail in mode 'error'.
+  await fileSystem.removeIfEmpty(folder);
+  return recoveries;
+}
+
+/** On S3, a killed save of an earlier release leaves uploads and no key. */
+async function isFolder(fileSystem: FileSystem, folder: string): Promise<boolean> {
+  const found = await fileSystem.stat(folder);
+  return found ? found.isFolder : isS3(folder) && (await fileSystem.stager.list(folder)).length > 0;
+}

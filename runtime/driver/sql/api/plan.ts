@@ -1,0 +1,100 @@
+// A Plan is a DataFrame's step, resolved once an action needs it.
+import { formatSite } from '../../../shared/closure/call-site.js';
+import { BrazierError } from '../../../shared/errors.js';
+import { invalidArgument } from '../../arguments.js';
+import type { Call } from '../../engine/engine.js';
+import type { QueryEngine } from '../execution/query-engine.js';
+import type { Attribute } from '../expressions/expression.js';
+import type { Query } from '../query/query.js';
+import type { QueryCall } from '../query/query-call.js';
+import { Table } from '../query/table.js';
+import { isWholeOrigin, resultOf, type Relation } from '../relations/relation.js';
+import type { Catalog, Context, View } from '../text/context.js';
+import { queryOf, Source } from '../text/source.js';
+
+export type Build = (context: Context) => Relation | Promise<Relation>;
+export type Step = (relation: Relation, context: Context) => Relation | Promise<Relation>;
+
+/** A plan needs these parts of its session. */
+export interface Session {
+  readonly engine: QueryEngine;
+  readonly catalog: Catalog;
+}
+
+/** These errors already name the step that caused them. */
+const located = new WeakSet<object>();
+
+/** An action resolves its steps long after they were called, so the stack cannot tell which one is wrong. */
+export function locate(error: unknown, { operator, site }: Call): unknown {
+  if (!(error instanceof BrazierError) || located.has(error) || error.code.startsWith('JOB_')) return error;
+  const result = new BrazierError(error.code, `In ${operator} at ${formatSite(site)}: ${error.message}`, {
+    cause: error.cause,
+  });
+  result.stack = `${result.name}: ${result.message}\n    at ${operator} (${site.file}:${site.line})`;
+  located.add(result);
+  return result;
+}
+
+export class Plan {
+  readonly call: QueryCall & { inputs: QueryCall[] };
+  private readonly context: Context;
+  private resolving?: Promise<Relation>;
+  private result?: Source;
+
+  constructor(
+    readonly session: Session,
+    operator: string,
+    private readonly build: Build,
+    inputs: QueryCall[] = [],
+  ) {
+    const { engine, catalog } = session;
+    const call = { operator, site: engine.engine.callSite(), inputs };
+    this.call = call;
+    this.context = { engine, catalog, collect: (source) => engine.collect(queryOf(source), call) };
+  }
+
+  /** Makes the plan of the next step. Call it before any `await`, which takes the user's line off the stack. */
+  next(operator: string, step: Step): Plan {
+    return new Plan(this.session, operator, async (context) => step(await this.relation(), context), [this.call]);
+  }
+
+  relation(): Promise<Relation> {
+    this.resolving ??= this.resolve();
+    return this.resolving;
+  }
+
+  async query(): Promise<Query> {
+    return queryOf(await this.source());
+  }
+
+  /** Gives the plan as SQL text reads it. A plain table is named directly, so that each use scans only what it needs. */
+  async view(): ReturnType<View> {
+    const relation = await this.relation();
+    const { input } = relation.origin;
+    if (input instanceof Table && isWholeOrigin(relation)) return { sql: input.sql, input, call: this.call };
+    const source = await this.source();
+    return { sql: source.mark, input: source, call: this.call };
+  }
+
+  private async source(): Promise<Source> {
+    const relation = await this.relation();
+    this.result ??= resultOf(relation);
+    return this.result;
+  }
+
+  private async resolve(): Promise<Relation> {
+    // Each step starts on a fresh stack, so a chain may have any length.
+    await Promise.resolve();
+    try {
+      const relation = await this.build(this.context);
+      if (relation.columns.length === 0) throw invalidArgument('A DataFrame must have a column.');
+      if (relation.origin.input instanceof Table) relation.origin.input.madeBy ??= this.call;
+      const extend = (attribute: Attribute) => ({ ...attribute, history: { earlier: attribute.history } });
+      return { ...relation, columns: relation.columns.map(extend), hidden: relation.hidden.map(extend) };
+    } catch (error) {
+      // The cause may pass, as when a file is yet to be written.
+      this.resolving = undefined;
+      throw locate(error, this.call);
+    }
+  }
+}

@@ -1,0 +1,178 @@
+// A Column holds an Expression, which becomes typed SQL once it is known which DataFrame it is used on.
+import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
+import type { Context } from '../text/context.js';
+import type { Input } from '../text/source.js';
+
+/** This is SQL that needs no brackets around it, with its type. In a template string it stands for its SQL. */
+export class Typed {
+  constructor(
+    readonly sql: string,
+    readonly type: DataType,
+    /** This is set if the SQL is a constant that the user gave. */
+    readonly literal?: { value: unknown },
+  ) {}
+
+  toString(): string {
+    return this.sql;
+  }
+}
+
+/** These traits limit the places where an expression may stand. An expression has the traits of all its parts. */
+export interface Traits {
+  isAggregate?: boolean;
+  isWindow?: boolean;
+  /** Two evaluations may differ, or cost much, as with random() and a user's function. */
+  isVolatile?: boolean;
+  /** It gives any number of rows for each row. */
+  isGenerator?: boolean;
+}
+
+/** A Value is a resolved expression. Its SQL names columns by placeholders, called marks. */
+export interface Value {
+  sql: string;
+  type: DataType;
+  /** Spark prints the expression as this text, which is also the default name of a column that holds it. */
+  name: string;
+  /** An alias, or the last part of a path, names such a column instead. */
+  alias?: string;
+  traits: Traits;
+  literal?: { value: unknown };
+  /** This is set if the value is a column as it is. */
+  attribute?: Attribute;
+  /** The SQL of what an aggregate gives for no rows, if that is not null. */
+  ofNoRows?: string;
+}
+
+/**
+ * A history lists the DataFrames that a column has been part of, the latest first. After a self-join, it tells which of
+ * two copies of the column `df.col(name)` means.
+ */
+export interface History {
+  earlier?: History;
+}
+
+/** An attribute is a column of a DataFrame. Names may repeat, and ids do not. */
+export interface Attribute {
+  id: number;
+  name: string;
+  type: DataType;
+  /** The DataFrame's SELECT computes the column with this SQL. */
+  sql: string;
+  traits: Traits;
+  /** `alias` gave this name to the column's DataFrame. */
+  qualifier?: string;
+  history?: History;
+  /** A join by name hides each side's key, which its qualified name still finds. */
+  isJoinKey?: boolean;
+  /** It numbers the rows that a generator makes of one row, and so continues the DataFrame's order. */
+  isPosition?: boolean;
+}
+
+/** A scope holds what an expression may name, and what resolving it has found that the query needs. */
+export interface Scope {
+  context: Context;
+  columns: readonly Attribute[];
+  /** These columns are not in the result: join keys, and dropped columns where `where` and `orderBy` may use them. */
+  hidden: readonly Attribute[];
+  /** These names only serve to explain an error. */
+  droppedByDistinct?: readonly string[];
+  /** The same `select` has already made these columns. */
+  earlierAliases?: readonly Value[];
+  /** Finds the column in which an earlier `agg` put an aggregate. */
+  findAggregate?: (aggregate: Expression) => Promise<Value | undefined>;
+  /** An aggregate or a window function takes this OVER clause. */
+  window?: { sql: string; isOrdered: boolean };
+  /** This is the order of the rows, as the keys of an ORDER BY. */
+  order?: string;
+  /** These are the keys of the `groupBy`, `rollup` or `cube` whose aggregates are being resolved. */
+  groupKeys?: readonly Value[];
+  lambdaDepth?: number;
+  /** The tables and functions that the SQL names are added here. */
+  inputs: Input[];
+  /** Values that a SELECT of their own must compute first are added here, in order. */
+  precomputed: Attribute[];
+}
+
+export interface SortOrder {
+  descending: boolean;
+  nullsFirst: boolean;
+}
+
+export interface Expression {
+  resolve(scope: Scope): Promise<Value>;
+  /** `*` and `explode` stand for several columns. */
+  expand?(scope: Scope): Promise<Value[]>;
+  isStar?: boolean;
+  sortOrder?: SortOrder;
+  /** These are the operands of a chain such as `a.or(b).or(c)`, or the branches of a `when`. */
+  chain?: { operator: string; operands: Expression[] };
+}
+
+let nextId = 0;
+
+export function newAttributeId(): number {
+  const id = nextId;
+  nextId++;
+  return id;
+}
+
+/** No SQL holds a NUL character, so these marks cannot be mistaken for a user's text. */
+export const COLUMN_MARK = /\0column (\d+)\0/g;
+
+export function markOf({ id }: Attribute): string {
+  return `\0column ${id}\0`;
+}
+
+export function valueOfAttribute(attribute: Attribute, name = attribute.name): Value {
+  return { sql: markOf(attribute), type: attribute.type, name, alias: name, traits: {}, attribute };
+}
+
+export function columnNameOf(value: Value): string {
+  return value.alias ?? value.name;
+}
+
+export function typedOf({ sql, type, literal }: Value): Typed {
+  return new Typed(sql, type, literal);
+}
+
+export function traitsOf(values: readonly { traits: Traits }[]): Traits {
+  return values.reduce((traits, value) => ({ ...traits, ...value.traits }), {});
+}
+
+/** Has a value computed once, as a column, before the SELECT that uses it. */
+export function precompute({ sql, type, name, traits }: Value, scope: Scope, isPosition?: boolean): Value {
+  const attribute = { id: newAttributeId(), name: '_precomputed', type, sql, traits, isPosition };
+  scope.precomputed.push(attribute);
+  return { sql: markOf(attribute), type, name, traits: {} };
+}
+
+export async function resolveAll(expressions: readonly Expression[], scope: Scope): Promise<Value[]> {
+  const values: Value[] = [];
+  for (const expression of expressions) values.push(await expression.resolve(scope));
+  return values;
+}
+
+/** Works like `resolveAll`, but an expression may stand for several columns. */
+export async function expandAll(expressions: readonly Expression[], scope: Scope): Promise<Value[]> {
+  const values: Value[] = [];
+  for (const expression of expressions) {
+    if (expression.expand) values.push(...(await expression.expand(scope)));
+    else values.push(await expression.resolve(scope));
+  }
+  return values;
+}
+
+/** In Spark nulls are the least values, and in DuckDB they come last, so the SQL always says which. */
+export function directionSql({ descending, nullsFirst }: SortOrder = { descending: false, nullsFirst: true }): string {
+  return `${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
+}
+
+/** Gives SQL that means the value anywhere. In GROUP BY and ORDER BY, a bare 1 would mean the first column. */
+export function standaloneSql({ sql, type }: Value): string {
+  return /^(\d+|NULL|TRUE|FALSE|'.*')$/s.test(sql) ? `CAST(${sql} AS ${sqlOfType(type)})` : sql;
+}
+
+/** Makes an expression of a value that is already resolved. */
+export function resolved(value: Value): Expression {
+  return { resolve: () => Promise.resolve(value) };
+}

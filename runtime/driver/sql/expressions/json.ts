@@ -1,0 +1,113 @@
+// Reads and writes JSON as Spark does. DuckDB's own functions round 1.5 into an integer, and write null fields.
+import { quoteText } from '../../../shared/sql/schema/quote.js';
+import type { DataType, StructType } from '../../../shared/sql/values/data-type.js';
+import { asText, cast } from './cast.js';
+import { formatTime } from './date-pattern.js';
+import { Typed } from './expression.js';
+import { fieldSql, nullIfAnyNull, structSql, withValues, type Sql } from './snippets.js';
+import { textSql } from './to-text.js';
+import {
+  isBinary,
+  isBoolean,
+  isFloating,
+  isInteger,
+  isNumeric,
+  isSame,
+  isString,
+  isTimestamp,
+  listOf,
+  STRING,
+  TIMESTAMP,
+} from './types.js';
+
+/** Gives the text as JSON, or null if it is not that. */
+export function validJson(text: Typed): string {
+  return `TRY_CAST(nullif(trim(${asText(text)}), '') AS JSON)`;
+}
+
+export function pointerTo(field: string): string {
+  return quoteText(`$.${JSON.stringify(field)}`);
+}
+
+function fromJsonScalar(json: string, type: DataType): string {
+  const text = new Typed(`json_extract_string(${json}, '$')`, STRING);
+  if (isString(type)) return text.sql;
+  const kinds = isInteger(type) ? ['BIGINT', 'UBIGINT'] : ['BIGINT', 'UBIGINT', 'DOUBLE'];
+  const accepted = isNumeric(type) ? kinds : [isBoolean(type) ? 'BOOLEAN' : 'VARCHAR'];
+  // Text may hold a decimal, but no other number.
+  if (type.kind === 'decimal') accepted.push('VARCHAR');
+  const value = isBinary(type) ? `TRY(from_base64(${text}))` : cast(text, type, 'TRY_CAST');
+  return `CASE WHEN json_type(${json}) IN (${accepted.map(quoteText).join(', ')}) THEN ${value} END`;
+}
+
+export function fieldsFromJson(json: string, { fields }: StructType): string {
+  return structSql(
+    fields.map(({ name, type }) => [
+      name,
+      withValues({ field: `json_extract(${json}, ${pointerTo(name)})` }, fromJsonValue('field', type)),
+    ]),
+  );
+}
+
+/** A value that does not have its type becomes null. `json` is a name, so it may be used many times. */
+export function fromJsonValue(json: string, type: DataType): string {
+  const ifKind = (kind: string, sql: string) => `CASE WHEN json_type(${json}) = '${kind}' THEN ${sql} END`;
+  switch (type.kind) {
+    case 'struct':
+      return ifKind('OBJECT', fieldsFromJson(json, type));
+    case 'list':
+      return ifKind(
+        'ARRAY',
+        `list_transform(json_extract(${json}, '$[*]'), lambda item: ${fromJsonValue('item', type.item)})`,
+      );
+    case 'map': {
+      const keys = cast(new Typed(`json_keys(${json})`, listOf(STRING)), listOf(type.key));
+      return ifKind(
+        'OBJECT',
+        `map(${keys}, list_transform(json_extract(${json}, '$.*'), lambda item: ${fromJsonValue('item', type.value)}))`,
+      );
+    }
+    default:
+      return fromJsonScalar(json, type);
+  }
+}
+
+function quoted(text: Sql): string {
+  return `CAST(to_json(${text}) AS VARCHAR)`;
+}
+
+function toJsonScalar(value: Typed): string {
+  const { type } = value;
+  if (isFloating(type)) return `if(isfinite(${value}), ${textSql(value)}, ${quoted(textSql(value))})`;
+  if (isNumeric(type) || isBoolean(type)) return textSql(value);
+  if (isBinary(type)) return quoted(`base64(${value})`);
+  if (!isTimestamp(type)) return quoted(textSql(value));
+  return quoted(formatTime(value, `yyyy-MM-dd'T'HH:mm:ss.SSS${isSame(type, TIMESTAMP) ? 'XXX' : ''}`));
+}
+
+/** Gives null for null. A struct's null fields are left out. */
+export function toJsonText(value: Typed): string {
+  const { type } = value;
+  const orNull = (sql: string, part: DataType) => `coalesce(${toJsonText(new Typed(sql, part))}, 'null')`;
+  const joined = (list: Sql, item: string) => `array_to_string(list_transform(${list}, lambda item: ${item}), ',')`;
+  switch (type.kind) {
+    case 'list':
+      return `('[' || ${joined(value, orNull('item', type.item))} || ']')`;
+    case 'map': {
+      const key = quoted(textSql(new Typed(fieldSql('item', 'key'), type.key)));
+      return `('{' || ${joined(`map_entries(${value})`, `${key} || ':' || ${orNull(fieldSql('item', 'value'), type.value)}`)} || '}')`;
+    }
+    case 'struct': {
+      const fields = type.fields.map(
+        (field) =>
+          `${quoteText(`${JSON.stringify(field.name)}:`)} || ${toJsonText(new Typed(fieldSql('whole', field.name), field.type))}`,
+      );
+      return withValues(
+        { whole: value },
+        nullIfAnyNull(['whole'], `'{' || concat_ws(',', ${fields.join(', ')}) || '}'`),
+      );
+    }
+    default:
+      return toJsonScalar(value);
+  }
+}

@@ -1,0 +1,74 @@
+// Shares row groups among tasks, so that the tasks end together and keep the files' order.
+import { MIB } from '../../../../shared/settings/units.js';
+import type { ParquetPart } from '../../../../shared/sql/files/plans.js';
+import type { RowGroup } from './footers.js';
+
+export interface ParquetFile {
+  /** This part covers the whole file. */
+  whole: ParquetPart;
+  rowGroups: RowGroup[];
+}
+
+interface Piece {
+  whole: ParquetPart;
+  start: number;
+  end: number;
+  endsFile: boolean;
+  weight: number;
+}
+
+/** Opening a file takes about as long as reading this many bytes. */
+const OPEN_COST = MIB / 4;
+/** A task with less than this to read costs more than it saves. */
+const MIN_TASK_BYTES = MIB;
+
+export interface SplitLimits {
+  cores: number;
+  maxBytes: number;
+  minPartitions: number;
+}
+
+export function planParquetSplits(files: ParquetFile[], limits: SplitLimits): ParquetPart[][] {
+  const pieces = files.flatMap(piecesOf);
+  const total = pieces.reduce((sum, { weight }) => sum + weight, 0);
+  const share = total / splitCount(total, limits);
+  const splits = new Map<number, Piece[]>();
+  let position = 0;
+  for (const piece of pieces) {
+    // A row group goes to the split in which its middle lies.
+    const index = Math.floor((position + piece.weight / 2) / share);
+    position += piece.weight;
+    const split = splits.get(index) ?? [];
+    splits.set(index, split);
+    addPiece(split, piece);
+  }
+  return [...splits.values()].map((split) => split.map(partOf));
+}
+
+/** The count is a multiple of the cores, so that none is idle during the last tasks. */
+function splitCount(total: number, { cores, maxBytes, minPartitions }: SplitLimits): number {
+  const needed = Math.ceil(total / Math.max(1, maxBytes));
+  const worthwhile = Math.floor(total / MIN_TASK_BYTES);
+  return Math.max(1, minPartitions, needed, Math.min(Math.ceil(needed / cores) * cores, worthwhile));
+}
+
+function piecesOf({ whole, rowGroups }: ParquetFile): Piece[] {
+  const filled = rowGroups.filter(({ rows }) => rows > 0);
+  const pieces: Piece[] = [];
+  for (const [index, { rows, bytes }] of filled.entries()) {
+    const start = pieces.at(-1)?.end ?? 0;
+    const weight = bytes + OPEN_COST / filled.length;
+    pieces.push({ whole, start, end: start + rows, endsFile: index === filled.length - 1, weight });
+  }
+  return pieces;
+}
+
+function addPiece(split: Piece[], piece: Piece): void {
+  const last = split.at(-1);
+  if (last && !last.endsFile) split[split.length - 1] = { ...piece, start: last.start };
+  else split.push(piece);
+}
+
+function partOf({ whole, start, end, endsFile }: Piece): ParquetPart {
+  return start === 0 && endsFile ? whole : { ...whole, rows: { start, end } };
+}

@@ -1,0 +1,147 @@
+// These are functions of regular expressions. The syntax is RE2's, which is Java's without lookarounds and
+// backreferences.
+import { quoteText } from '../../../shared/sql/schema/quote.js';
+import { checkInteger } from '../../arguments.js';
+import type { AnyColumn, ColumnIn, ColumnOrName, Int } from '../columns/column-types.js';
+import type { Computed } from '../columns/column.js';
+import { asText } from '../expressions/cast.js';
+import { Typed } from '../expressions/expression.js';
+import { failIf, joinSql, nullIfAnyNull, withValues } from '../expressions/snippets.js';
+import { textTest } from '../expressions/strings.js';
+import { INT, typeMismatch } from '../expressions/types.js';
+import { constant, scalar, typedAs } from './define.js';
+
+/**
+ * Cuts the text at each match of a pattern. With a limit above 0, the last of that many pieces holds all the rest.
+ * @example
+ * await spark.range(1).select({ x: split(lit('a, b,c'), ', *') }).first(); // => { x: ['a', 'b', 'c'] }
+ */
+export function split<A extends ColumnOrName, B extends AnyColumn | string>(
+  column: A,
+  pattern: B,
+  limit = -1,
+): Computed<string[] | null, A | ColumnIn<B>> {
+  checkInteger('The limit', limit);
+  return scalar('split', [column, constant(pattern), constant(limit)], (given, regex) => {
+    const text = asText(given);
+    const all = `string_split_regex(${text}, ${asText(regex)})`;
+    const pieces = regex.literal ? all : nullIfAnyNull([regex], all);
+    if (limit < 1) return pieces;
+    const consumed = `list_concat(pieces[:${limit - 1}], regexp_extract_all(${text}, ${asText(regex)})[:${limit - 1}])`;
+    const rest = `substr(${text}, length(${joinSql(consumed, "''")}) + 1)`;
+    return withValues({ pieces }, `if(len(pieces) > ${limit}, list_append(pieces[:${limit - 1}], ${rest}), pieces)`);
+  });
+}
+
+/** Java writes a group as `$1` and escapes with a backslash. RE2 writes it as `\1`. */
+function replacementSql(replacement: Typed): string {
+  const constantValue = replacement.literal?.value;
+  if (typeof constantValue !== 'string') {
+    const groups = String.raw`regexp_replace(${asText(replacement)}, '\$(\d)', '\\\1', 'g')`;
+    return failIf(
+      String.raw`contains(${asText(replacement)}, '\')`,
+      'A replacement that comes from a column cannot hold a backslash.',
+      groups,
+    );
+  }
+  const translated = constantValue.replace(/\\([^]?)|\$(\d?)/g, (_, escaped?: string, group?: string) => {
+    if (escaped === '' || group === '') throw typeMismatch('In a replacement, write $ as \\$ and a backslash as two.');
+    if (group !== undefined) return `\\${group}`;
+    return escaped === '\\' ? '\\\\' : escaped!;
+  });
+  return quoteText(translated);
+}
+
+/** Gives the number of a constant pattern's groups, or Infinity if that is not known. */
+function groupCount(regex: Typed): number {
+  const pattern = regex.literal?.value;
+  if (typeof pattern !== 'string') return Infinity;
+  const structure = pattern.replace(/\\[^]|\[\^?\]?(?:\\[^]|[^\]\\])*\]/g, '_');
+  return structure.match(/\((?!\?)|\(\?P?<\w/g)?.length ?? 0;
+}
+
+function checkGroup(regex: Typed, group: number): void {
+  if (group > groupCount(regex)) throw typeMismatch(`The pattern has no group ${group}. Group 0 is the whole match.`);
+}
+
+/**
+ * Replaces every match of a pattern. In the replacement, `$1` is the first group.
+ * @example
+ * await spark.range(1).select({ x: regexpReplace(lit('ab'), '(a)(b)', '$2$1') }).first(); // => { x: 'ba' }
+ */
+export function regexpReplace<A extends ColumnOrName, B extends AnyColumn | string, C extends AnyColumn | string>(
+  column: A,
+  pattern: B,
+  replacement: C,
+): Computed<string | null, A | ColumnIn<B> | ColumnIn<C>> {
+  const naming = (...names: string[]) => `regexp_replace(${names.join(', ')}, 1)`;
+  return scalar(naming, [column, constant(pattern), constant(replacement)], (text, regex, rewrite) => {
+    const groups =
+      String(rewrite.literal?.value)
+        .replace(/\\[^]/g, '_')
+        .match(/(?<=\$)\d/g) ?? [];
+    groups.forEach((group) => checkGroup(regex, Number(group)));
+    return `regexp_replace(${asText(text)}, ${asText(regex)}, ${replacementSql(rewrite)}, 'g')`;
+  });
+}
+
+/**
+ * Gives a group of the first match, or `''` if there is none. Group 0 is the whole match.
+ * @example
+ * await spark.range(1).select({ x: regexpExtract(lit('order 42'), '(\\d+)', 1) }).first(); // => { x: '42' }
+ */
+export function regexpExtract<A extends ColumnOrName, B extends AnyColumn | string>(
+  column: A,
+  pattern: B,
+  group = 1,
+): Computed<string | null, A | ColumnIn<B>> {
+  checkInteger('The group', group, 0);
+  return scalar('regexp_extract', [column, constant(pattern), constant(group)], (text, regex) => {
+    checkGroup(regex, group);
+    return `regexp_extract(${asText(text)}, ${asText(regex)}, ${group})`;
+  });
+}
+
+/**
+ * Gives a group of every match. Group 0 is the whole match.
+ * @example
+ * await spark.range(1).select({ x: regexpExtractAll(lit('1 and 22'), lit('(\\d+)')) }).first();
+ * // => { x: ['1', '22'] }
+ */
+export function regexpExtractAll<A extends ColumnOrName, B extends ColumnOrName>(
+  column: A,
+  pattern: B,
+  group = 1,
+): Computed<string[] | null, A | B> {
+  checkInteger('The group', group, 0);
+  return scalar('regexp_extract_all', [column, pattern, constant(group)], (text, regex) => {
+    checkGroup(regex, group);
+    return `list_transform(regexp_extract_all(${asText(text)}, ${asText(regex)}, ${group}), lambda found: coalesce(found, ''))`;
+  });
+}
+
+/**
+ * Tests whether a pattern matches anywhere in the text.
+ * @example
+ * await spark.range(1).select({ x: regexpLike(lit('bolt'), lit('^b')) }).first(); // => { x: true }
+ */
+export function regexpLike<A extends ColumnOrName, B extends ColumnOrName>(
+  column: A,
+  pattern: B,
+): Computed<boolean | null, A | B> {
+  return scalar('REGEXP_LIKE', [column, pattern], textTest('regexp_matches'));
+}
+
+/**
+ * Counts the matches of a pattern.
+ * @example
+ * await spark.range(1).select({ x: regexpCount(lit('banana'), lit('an')) }).first(); // => { x: 2 }
+ */
+export function regexpCount<A extends ColumnOrName, B extends ColumnOrName>(
+  column: A,
+  pattern: B,
+): Computed<Int | null, A | B> {
+  return scalar('regexp_count', [column, pattern], (text, regex) =>
+    typedAs(`len(regexp_extract_all(${asText(text)}, ${asText(regex)}))`, INT),
+  );
+}

@@ -1,0 +1,23 @@
+// Each task runs a view or query for its own range. If two runs could differ, rows would be lost or read twice.
+import type { Connection } from '../../../../shared/sql/postgres/connection.js';
+
+const PROBE = 'brazier_probe';
+
+/** Each pattern is looked for in the JSON of Postgres's plan. */
+const CAUSES: [pattern: RegExp, cause: string][] = [
+  // Postgres merges a WITH query into the rest of the plan, unless it calls a volatile function.
+  [new RegExp(`"CTE Name": "${PROBE}"`), 'a volatile function'],
+  [/\b(now|statement_timestamp|transaction_timestamp)\(\)|\b(CURRENT_DATE|CURRENT_TIME|LOCALTIME)/, 'the current time'],
+  [/"Node Type": "Limit"/, 'a LIMIT'],
+  [/"Node Type": "WindowAgg"/, 'a window function'],
+  [/"Node Type": "Unique"/, 'a DISTINCT'],
+  [/"Node Type": "Sample Scan"/, 'a sample'],
+  [/"Node Type": "Foreign Scan"/, 'a foreign table'],
+];
+
+/** Names what could make the rows of `from` differ between two runs in one snapshot, if anything could. */
+export async function findInstability(connection: Connection, from: string): Promise<string | undefined> {
+  const probe = `WITH ${PROBE} AS NOT MATERIALIZED (SELECT * FROM ${from}) SELECT * FROM ${PROBE}`;
+  const [row] = await connection.rows(`EXPLAIN (VERBOSE, FORMAT json) ${probe}`);
+  return CAUSES.find(([pattern]) => pattern.test(row['QUERY PLAN']))?.[1];
+}

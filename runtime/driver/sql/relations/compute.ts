@@ -1,0 +1,88 @@
+// Resolves expressions against a relation, and adds their values to its SELECT.
+import { BrazierError } from '../../../shared/errors.js';
+import {
+  columnNameOf,
+  directionSql,
+  markOf,
+  newAttributeId,
+  standaloneSql,
+  traitsOf,
+  valueOfAttribute,
+  type Attribute,
+  type Expression,
+  type Scope,
+  type Value,
+} from '../expressions/expression.js';
+import type { Context } from '../text/context.js';
+import type { Input } from '../text/source.js';
+import { bind, hasWindow, seal, type Relation } from './relation.js';
+
+/** `seesDropped` lets expressions name columns that an earlier step dropped, as Spark's `where` and `orderBy` do. */
+export function scopeOf(relation: Relation, context: Context, seesDropped = false): Scope {
+  const { columns, aggregation, droppedByDistinct } = relation;
+  const hidden = seesDropped ? relation.hidden : relation.hidden.filter((attribute) => attribute.isJoinKey);
+  const order = relation.order.map(({ attribute, direction }) => `${markOf(attribute)} ${direction}`).join(', ');
+  const scope: Scope = { context, columns, hidden, droppedByDistinct, order, inputs: [], precomputed: [] };
+  if (!seesDropped || !aggregation) return scope;
+  const findAggregate = async (expression: Expression) => {
+    const { sql } = await expression.resolve(scopeOf(aggregation.input, context));
+    const attribute = [...columns, ...hidden].find(({ id }) => id === aggregation.idsBySql.get(sql));
+    return attribute && valueOfAttribute(attribute);
+  };
+  return { ...scope, findAggregate };
+}
+
+/** A column that is only passed on keeps its identity, and so its qualifier. */
+export function attributeOf(value: Value): Attribute {
+  const name = columnNameOf(value);
+  if (value.attribute) return { ...value.attribute, name, isJoinKey: undefined };
+  return { id: newAttributeId(), name, type: value.type, sql: standaloneSql(value), traits: value.traits };
+}
+
+/** Adds attributes, whose SQL holds marks, to the hidden columns. */
+export function addHidden(given: Relation, attributes: readonly Attribute[], inputs: readonly Input[]): Relation {
+  if (attributes.length === 0) return given;
+  const traits = traitsOf(attributes);
+  const texts = attributes.map((attribute) => attribute.sql);
+  // A window that was computed before a generator must not see the generator's rows.
+  const { relation, fill } = bind(traits.isGenerator && hasWindow(given) ? seal(given) : given, texts);
+  const added = attributes.map((attribute) => ({ ...attribute, sql: fill(attribute.sql) }));
+  const positions = added.filter((attribute) => attribute.isPosition);
+  const result = {
+    ...relation,
+    hidden: [...added, ...relation.hidden],
+    order: [...relation.order, ...positions.map((attribute) => ({ attribute, direction: directionSql() }))],
+    isSorted: relation.isSorted && !traits.isWindow && !traits.isGenerator,
+  };
+  // A copy of such SQL would be evaluated again, and give other values.
+  return traits.isVolatile || traits.isGenerator ? seal(result, { inputs }) : result;
+}
+
+/** Adds what resolving the scope's expressions has set aside to be computed first. */
+export function withPrecomputed(given: Relation, scope: Scope): Relation {
+  let relation = given;
+  for (const attribute of scope.precomputed) relation = addHidden(relation, [attribute], scope.inputs);
+  return relation;
+}
+
+/** Computes the values beside the relation's columns, and gives the attribute that holds each. */
+export function compute(given: Relation, values: readonly Value[], scope: Scope) {
+  const wanted = values.map(attributeOf);
+  const fresh = wanted.filter((_, index) => !values[index].attribute);
+  const relation = addHidden(withPrecomputed(given, scope), fresh, scope.inputs);
+  const current = new Map([...relation.hidden, ...relation.columns].map((attribute) => [attribute.id, attribute]));
+  const attributes = wanted.map((attribute) => {
+    const { sql, traits } = current.get(attribute.id)!;
+    return { ...attribute, sql, traits };
+  });
+  return { relation, attributes };
+}
+
+export function refuseAggregates(values: readonly Value[], place: string): void {
+  const misplaced = values.find(({ traits }) => traits.isAggregate);
+  if (!misplaced) return;
+  throw new BrazierError(
+    'INVALID_EXPRESSION',
+    `${misplaced.name} cannot stand in ${place}. Compute it with agg first.`,
+  );
+}

@@ -1,0 +1,118 @@
+// Steps that turn rows into columns, and columns into rows.
+import { types as builtIns } from 'node:util';
+import { literalOf } from '../../../shared/sql/values/literal.js';
+import { invalidArgument } from '../../arguments.js';
+import { valueExpression } from '../columns/column.js';
+import { unify } from '../expressions/cast.js';
+import {
+  columnNameOf,
+  expandAll,
+  traitsOf,
+  Typed,
+  typedOf,
+  valueOfAttribute,
+  type Expression,
+  type Value,
+} from '../expressions/expression.js';
+import { compare } from '../expressions/logic.js';
+import { textSql } from '../expressions/to-text.js';
+import { BOOLEAN, isBoolean, isNumeric, isString, STRING, typeMismatch } from '../expressions/types.js';
+import type { Context } from '../text/context.js';
+import { checkPivotValues, MAX_PIVOT_VALUES } from '../text/pivot-values.js';
+import { aggregateValues, distinct, resolveGrouping, type Grouping } from './aggregate.js';
+import { scopeOf } from './compute.js';
+import { select, project } from './project.js';
+import { fromAndWhere, sourceOf, type Relation } from './relation.js';
+
+export interface Pivot {
+  column: Expression;
+  /** By default they are found in the data. */
+  values?: readonly unknown[];
+}
+
+/** This is a pivot's value, as the column that it heads is named and as a condition finds it. */
+interface Heading {
+  name: string;
+  matches(key: Typed): Typed;
+}
+
+function headingsOf(values: readonly unknown[], context: Context): Promise<Heading[]> {
+  const scope = { context, columns: [], hidden: [], inputs: [], precomputed: [] };
+  const headingOf = async (given: unknown): Promise<Heading> => {
+    const value = await valueExpression(given).resolve(scope);
+    const day = builtIns.isDate(given) ? /^(.*)T00:00:00.000Z$/.exec(given.toISOString())?.[1] : undefined;
+    const name = given === null ? 'null' : (day ?? columnNameOf(value));
+    return { name, matches: (key) => compare(key, 'IS NOT DISTINCT FROM', typedOf(value)) };
+  };
+  return Promise.all(values.map(headingOf));
+}
+
+/** Values are found and matched as text, which keeps all their digits. */
+async function findHeadings(relation: Relation, column: Expression, context: Context): Promise<Heading[]> {
+  const keys = distinct(await select(relation, [column], context));
+  const [key] = keys.columns;
+  const text = textSql(new Typed(key.sql, key.type));
+  const sql = `SELECT ${text} AS heading ${fromAndWhere(keys)} ORDER BY ${key.sql} NULLS FIRST LIMIT ${MAX_PIVOT_VALUES + 1}`;
+  const rows = await context.collect(sourceOf(keys, sql));
+  checkPivotValues(rows.length, key.name);
+  return rows.map(({ heading }) => ({
+    name: String(heading),
+    matches: (value) => new Typed(`(${textSql(value)} IS NOT DISTINCT FROM ${literalOf(heading)})`, BOOLEAN),
+  }));
+}
+
+/** It aggregates by the keys and the pivot's column first, and then lays each key's results side by side. */
+export async function pivot(
+  relation: Relation,
+  grouping: Grouping,
+  { column, values }: Pivot,
+  aggregates: readonly Expression[],
+  context: Context,
+): Promise<Relation> {
+  const headings = values ? await headingsOf(values, context) : await findHeadings(relation, column, context);
+  const scope = scopeOf(relation, context);
+  const groups = await resolveGrouping({ ...grouping, keys: [...grouping.keys, column] }, aggregates, scope);
+  const cells = await aggregateValues(relation, groups, scope);
+  const columns = cells.columns.map((attribute) => valueOfAttribute(attribute));
+  const keys = columns.slice(0, groups.keys.length - 1);
+  const [pivotKey, ...results] = columns.slice(keys.length);
+  // Spark leaves a cell with no rows null if all results are numbers or flags, and otherwise aggregates no rows.
+  const leavesNull = results.every(({ type }) => isNumeric(type) || isBoolean(type));
+  const spread = headings.flatMap((heading) => {
+    return results.map((result, index) => {
+      const cell = `first(${result.sql}) FILTER (WHERE ${heading.matches(typedOf(pivotKey))})`;
+      const { ofNoRows } = groups.values[index];
+      const sql = leavesNull || !ofNoRows ? cell : `coalesce(${cell}, ${ofNoRows})`;
+      const name = results.length > 1 ? `${heading.name}_${result.name}` : heading.name;
+      return { sql, type: result.type, name, traits: { isAggregate: true } };
+    });
+  });
+  return aggregateValues(cells, { kind: 'groupBy', keys, values: spread }, scopeOf(cells, context));
+}
+
+export interface Unpivot {
+  ids: readonly Expression[];
+  /** By default these are all columns but the ids. */
+  values?: readonly Expression[];
+  nameColumn: string;
+  valueColumn: string;
+}
+
+export async function unpivot(relation: Relation, parts: Unpivot, context: Context): Promise<Relation> {
+  const scope = scopeOf(relation, context);
+  const ids = await expandAll(parts.ids, scope);
+  const isId = (value: Value) => ids.some((id) => id.attribute?.id === value.attribute?.id);
+  const others = relation.columns.map((column) => valueOfAttribute(column)).filter((value) => !isId(value));
+  const values = parts.values ? await expandAll(parts.values, scope) : others;
+  if (values.length === 0) throw invalidArgument('unpivot needs a column to take values from.');
+  const isText = values.map(({ type }) => isString(type));
+  if (isText.includes(true) && isText.includes(false)) {
+    throw typeMismatch('unpivot cannot put text and other values in one column. Cast them to one type.');
+  }
+  const cells = unify(values.map(typedOf));
+  const traits = { ...traitsOf(values), isGenerator: true };
+  // Two lists that are unnested in one SELECT go side by side.
+  const names = { sql: `unnest(${literalOf(values.map(columnNameOf))})`, type: STRING, name: parts.nameColumn, traits };
+  const contents = { sql: `unnest([${cells.join(', ')}])`, type: cells[0].type, name: parts.valueColumn, traits };
+  return project(relation, [...ids, names, contents], scope);
+}

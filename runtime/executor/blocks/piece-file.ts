@@ -1,0 +1,43 @@
+import { appendFileSync, closeSync, openSync, readSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { explainFullDisk } from '../../shared/disk/full-disk.js';
+import { BrazierError } from '../../shared/errors.js';
+
+/** A piece file holds byte arrays end to end. It is open only during a read or a write, so any number may be in use. */
+export interface PieceFile {
+  path: string;
+  /** Piece `i` lies between `offsets[i]` and `offsets[i + 1]`. */
+  offsets: number[];
+}
+
+export function emptyPieceFile(path: string): PieceFile {
+  return { path, offsets: [0] };
+}
+
+export function sizeOfFile({ offsets }: PieceFile): number {
+  return offsets.at(-1)!;
+}
+
+export function appendPiece(file: PieceFile, piece: Uint8Array): void {
+  try {
+    appendFileSync(file.path, piece);
+  } catch (error) {
+    throw explainFullDisk(error, dirname(file.path));
+  }
+  file.offsets.push(sizeOfFile(file) + piece.length);
+}
+
+export function readPiece({ path, offsets }: PieceFile, index: number): Uint8Array {
+  const piece = Buffer.allocUnsafeSlow(offsets[index + 1] - offsets[index]);
+  const descriptor = openSync(path, 'r');
+  try {
+    if (readSync(descriptor, piece, 0, piece.length, offsets[index]) === piece.length) return piece;
+    throw new BrazierError('CORRUPT_DATA', `${path} is shorter than what was written to it.`);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function* readPieces(file: PieceFile): Generator<Uint8Array> {
+  for (let index = 0; index + 1 < file.offsets.length; index++) yield readPiece(file, index);
+}

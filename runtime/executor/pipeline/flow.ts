@@ -1,0 +1,106 @@
+import { isPairs, type Batch } from '../../shared/values/column.js';
+import { BatchSize } from './batch-size.js';
+import { compileLoop, type Loop, type Step, type Tail } from './loop-compiler.js';
+
+/** Beyond this, V8 inlines no more, and the source of a deep lineage would nest too far. */
+const MAX_FUSED_STEPS = 48;
+
+const eachRecord: Tail = { id: 'records', wants: 'record', generator: true, each: (record) => `yield ${record};` };
+
+const eachBatch: Tail = {
+  id: 'batches',
+  wants: 'record',
+  generator: true,
+  before: 'let out = sink.out;',
+  each: (record) => `if (out.push(${record}) >= sink.size) { sink.onFull?.(out); yield out; out = sink.out = []; }`,
+};
+
+export interface Cancellation {
+  throwIfKilled(): void;
+}
+
+/** A flow is a partition that is yet to be computed: a source of batches, and the steps of one loop over them. */
+export class Flow {
+  constructor(
+    private readonly source: Iterable<Batch> | AsyncIterable<Batch>,
+    private readonly cancellation: Cancellation,
+    private readonly steps: Step[] = [],
+  ) {}
+
+  get isAsync(): boolean {
+    return Symbol.asyncIterator in this.source;
+  }
+
+  through(step: Step): Flow {
+    if (this.steps.length < MAX_FUSED_STEPS) return new Flow(this.source, this.cancellation, [...this.steps, step]);
+    return new Flow(this.batches(), this.cancellation, [step]);
+  }
+
+  /** Gives the same flow, which calls `listener` once its source has given all. */
+  onExhausted(listener: () => void): Flow {
+    const { source } = this;
+    async function* later() {
+      yield* source;
+      listener();
+    }
+    function* now() {
+      yield* source as Iterable<Batch>;
+      listener();
+    }
+    return new Flow(this.isAsync ? later() : now(), this.cancellation, this.steps);
+  }
+
+  /** Runs every record into the tail. */
+  drain(tail: Tail, sink: object): void | Promise<void> {
+    const run = this.runner(tail, sink);
+    if (this.isAsync) return this.drainAsync(run);
+    for (const batch of this.source as Iterable<Batch>) run(batch);
+  }
+
+  /** Computes each record only when it is asked for. The flow must not be async. */
+  *records(): Generator<unknown> {
+    const run = this.runner(eachRecord, {});
+    for (const batch of this.source as Iterable<Batch>) yield* run(batch) as Iterable<unknown>;
+  }
+
+  /** The batches are async exactly if the flow is. */
+  batches(batchSize = BatchSize.ofRecords()): Iterable<Batch> | AsyncIterable<Batch> {
+    const sink = Object.assign(batchSize, { out: [] as unknown[] });
+    const fused = this.runner(eachBatch, sink) as (batch: Batch) => Iterable<Batch>;
+    const run = (batch: Batch) => {
+      if (this.steps.length > 0) return fused(batch);
+      this.cancellation.throwIfKilled();
+      return [batch];
+    };
+    const { source } = this;
+    if (Symbol.asyncIterator in source) {
+      return (async function* () {
+        for await (const batch of source) yield* run(batch);
+        if (sink.out.length > 0) yield sink.out;
+      })();
+    }
+    return (function* () {
+      for (const batch of source) yield* run(batch);
+      if (sink.out.length > 0) yield sink.out;
+    })();
+  }
+
+  private async drainAsync(run: (batch: Batch) => unknown): Promise<void> {
+    for await (const batch of this.source) run(batch);
+  }
+
+  private runner(tail: Tail, sink: object): (batch: Batch) => unknown {
+    const { steps } = this;
+    let overPairs: Loop | undefined;
+    let overRecords: Loop | undefined;
+    return (batch) => {
+      this.cancellation.throwIfKilled();
+      if (isPairs(batch)) {
+        overPairs ??= compileLoop(true, steps, tail);
+        return overPairs(batch, steps, sink);
+      }
+      overRecords ??= compileLoop(false, steps, tail);
+      return overRecords(batch, steps, sink);
+    };
+  }
+}

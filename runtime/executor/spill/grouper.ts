@@ -1,0 +1,125 @@
+import { MIB } from '../../shared/settings/units.js';
+import type { Pairs } from '../../shared/values/column.js';
+import { Group } from '../../shared/values/group.js';
+import { KeyIndex } from '../../shared/values/key-index.js';
+import { GroupedRows } from './grouped-rows.js';
+import { mergedGroups, type GroupLimits } from './merged-groups.js';
+import { idsByHash } from './sorted-rows.js';
+import { SortedRuns } from './sorted-runs.js';
+import { Spillable } from './spillable.js';
+import type { Workspace } from './workspace.js';
+
+/** A larger group is not made into an array. */
+const MAX_ARRAY_BYTES = 16 * MIB;
+
+/** A group table holds the keys of all inputs together, and the values of each input apart. */
+export interface GroupTable {
+  index: KeyIndex;
+  inputs: GroupedRows[];
+}
+
+/** Gathers the values of each key, from one input or several. */
+export class Grouper extends Spillable {
+  private table: GroupTable;
+  private readonly runs: SortedRuns[];
+
+  constructor(workspace: Workspace, inputs: number) {
+    super(workspace);
+    this.table = emptyTable(inputs);
+    this.runs = this.table.inputs.map(() => new SortedRuns(workspace, 'hash'));
+  }
+
+  get hasSpilled(): boolean {
+    return this.runs.some((runs) => !runs.isEmpty);
+  }
+
+  add(input: number, key: unknown, value: unknown): void {
+    const { index, inputs } = this.table;
+    inputs[input].add(index.add(key), value);
+    if (--this.untilCheck === 0) this.check();
+  }
+
+  /** Empties the table, and returns what it held. */
+  takeTable(): GroupTable {
+    const { table } = this;
+    this.table = emptyTable(table.inputs.length);
+    for (const input of table.inputs) input.seal(table.index.size);
+    return table;
+  }
+
+  /** Gives each key with its group or, if there are several inputs, with an array of a group for each. */
+  *groups(): Generator<Pairs> {
+    const maxArrayLength = Math.min(Math.ceil(MAX_ARRAY_BYTES / this.bytesPerRecord), this.maxRecords);
+    const limits = { batchSize: this.batchSize(), maxArrayLength };
+    if (!this.hasSpilled) {
+      yield* groupsInMemory(this.takeTable(), limits);
+      return this.release();
+    }
+    this.spill();
+    this.release();
+    const mergers = this.runs.map((runs) => runs.merge((neighbours) => neighbours.batches(limits.batchSize)));
+    yield* mergedGroups(mergers, limits, this.workspace);
+  }
+
+  protected measure(): number {
+    const { index, inputs } = this.table;
+    return inputs.reduce((sum, input) => sum + input.bytes, index.bytes);
+  }
+
+  protected spill(): void {
+    this.workspace.running.count('memoryBytesSpilled', Math.round(this.measure()));
+    const { index, inputs } = this.takeTable();
+    const ids = idsByHash(index);
+    inputs.forEach((input, i) => {
+      if (input.rows.length > 0) this.runs[i].add(pairsInOrder(ids, index, input, this.batchSize()));
+    });
+  }
+}
+
+function emptyTable(inputs: number): GroupTable {
+  return { index: new KeyIndex(), inputs: Array.from({ length: inputs }, () => new GroupedRows()) };
+}
+
+function* pairsInOrder(ids: Uint32Array, index: KeyIndex, input: GroupedRows, batchSize: number): Generator<Pairs> {
+  const { rows, starts, values } = input;
+  const batchIds = new Uint32Array(batchSize);
+  const batchRows = new Uint32Array(batchSize);
+  let count = 0;
+  const batch = () => ({
+    keys: index.keys.gather(batchIds.subarray(0, count)),
+    values: values.gather(batchRows, 0, count),
+  });
+  for (let i = 0; i < ids.length; i++) {
+    for (let at = starts[ids[i]]; at < starts[ids[i] + 1]; at++) {
+      batchIds[count] = ids[i];
+      batchRows[count] = rows[at];
+      if (++count < batchSize) continue;
+      yield batch();
+      count = 0;
+    }
+  }
+  if (count > 0) yield batch();
+}
+
+function* groupsInMemory({ index, inputs }: GroupTable, { batchSize, maxArrayLength }: GroupLimits): Generator<Pairs> {
+  for (let id = 0; id < index.size;) {
+    const keys: unknown[] = [];
+    const values: unknown[] = [];
+    for (let taken = 0; id < index.size && taken < batchSize; id++) {
+      const groups = inputs.map((input) => groupInMemory(input, id, maxArrayLength));
+      for (const group of groups) taken += group.length;
+      keys.push(index.keys.get(id));
+      values.push(groups.length === 1 ? groups[0] : groups);
+    }
+    yield { keys, values };
+  }
+}
+
+function groupInMemory({ rows, starts, values }: GroupedRows, id: number, maxArrayLength: number): unknown[] | Group {
+  const from = starts[id];
+  const to = starts[id + 1];
+  if (to - from <= maxArrayLength) return values.gather(rows, from, to);
+  return new Group(to - from, function* () {
+    for (let at = from; at < to; at++) yield values.get(rows[at]);
+  });
+}

@@ -1,0 +1,65 @@
+import type { Pairs } from '../../shared/values/column.js';
+import { HeldColumn } from '../../shared/values/held-column.js';
+import type { Merger } from './merger.js';
+import { rowsByKey } from './sorted-rows.js';
+import { SortedRuns } from './sorted-runs.js';
+import { Spillable } from './spillable.js';
+import type { Workspace } from './workspace.js';
+
+/** The radix sort has four arrays, with four bytes for each row. */
+const SORTING_BYTES_PER_ROW = 16;
+
+/** Sorts any number of pairs by key, and spills when they do not fit in memory. The sort is stable. */
+export class Sorter extends Spillable {
+  private keys = new HeldColumn();
+  private values = new HeldColumn();
+  private readonly runs: SortedRuns;
+
+  constructor(
+    workspace: Workspace,
+    private readonly ascending: boolean,
+  ) {
+    super(workspace);
+    this.runs = new SortedRuns(workspace, ascending ? 'ascending' : 'descending');
+  }
+
+  add(key: unknown, value: unknown): void {
+    this.keys.push(key);
+    this.values.push(value);
+    if (--this.untilCheck === 0) this.check();
+  }
+
+  *sorted(): Generator<Pairs> {
+    if (this.runs.isEmpty) {
+      yield* this.takeSorted();
+      return this.release();
+    }
+    this.spill();
+    this.release();
+    const read = (merger: Merger) => merger.batches(this.batchSize());
+    yield* read(this.runs.merge(read));
+  }
+
+  protected measure(): number {
+    return this.keys.bytes + this.values.bytes + this.keys.length * SORTING_BYTES_PER_ROW;
+  }
+
+  protected spill(): void {
+    this.workspace.running.count('memoryBytesSpilled', Math.round(this.measure()));
+    this.runs.add(this.takeSorted());
+  }
+
+  private *takeSorted(): Generator<Pairs> {
+    const { keys, values } = this;
+    this.keys = new HeldColumn();
+    this.values = new HeldColumn();
+    keys.seal();
+    values.seal();
+    const rows = rowsByKey(keys, this.ascending);
+    const batchSize = this.batchSize();
+    for (let from = 0; from < rows.length; from += batchSize) {
+      const to = Math.min(from + batchSize, rows.length);
+      yield { keys: keys.gather(rows, from, to), values: values.gather(rows, from, to) };
+    }
+  }
+}

@@ -1,9 +1,0 @@
-import type { FileTask } from '../file-task.js';
-import { splitLines } from '../input/lines.js';
-import { decodeOrWarn, TextInput } from '../input/text-input.js';
-import type { FileRange } from '../plans.js';
-
-export function* readLines(range: FileRange, encoding: string, task: FileTask): Generator<string[]> {
-  const input = new TextInput(range, encoding, task, true);
-  for (const { bytes } of input.lineBlocks()) yield splitLines(decodeOrWarn(bytes, input.encoding, range.path, task));
-}

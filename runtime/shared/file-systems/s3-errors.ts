@@ -1,0 +1,54 @@
+import { BrazierError, hasCode, messageOf } from '../errors.js';
+
+export function statusOf(error: unknown): number | undefined {
+  return (error as { $metadata?: { httpStatusCode?: number } } | undefined)?.$metadata?.httpStatusCode;
+}
+
+/** Tells whether S3 or the operating system has refused for lack of permission. */
+export function isDenied(error: unknown): boolean {
+  if (hasCode(error, 'S3_FAILED')) return statusOf((error as Error).cause) === 403;
+  return ['EACCES', 'EPERM', 'EROFS'].some((code) => hasCode(error, code));
+}
+
+/** Tells whether a request to S3 has failed with no answer at all. */
+export function isUnanswered(error: unknown): boolean {
+  return hasCode(error, 'S3_FAILED') && statusOf((error as Error).cause) === undefined;
+}
+
+export function ignoreNotFound(error: unknown): undefined {
+  if (statusOf(error) === 404) return undefined;
+  throw error;
+}
+
+/** Runs requests, and explains their failure. `action` is a verb, such as "read". */
+export function explained<T>(action: string, path: string, request: () => Promise<T>): Promise<T> {
+  return request().catch((error: unknown) => {
+    throw explain(error, action, path);
+  });
+}
+
+/** Says what failed, what the server said, and what to check. */
+export function explain(error: unknown, action: string, path: string): BrazierError {
+  if (error instanceof BrazierError) return error;
+  const { name, code } = error as NodeJS.ErrnoException;
+  const status = statusOf(error);
+  const cause = status ? `${name} (HTTP ${status})${serverMessageOf(error as Error)}` : messageOf(error) || code;
+  const message = `Could not ${action} ${path}: ${cause}. ${adviceFor(name, status)}`;
+  return new BrazierError('S3_FAILED', message.trim(), { cause: error });
+}
+
+/** The SDK says "UnknownError" for an answer with no body, such as that to HEAD. */
+function serverMessageOf({ name, message }: Error): string {
+  if (message === '' || message === name || message === 'UnknownError') return '';
+  return `: ${message.trim().replace(/\.$/, '')}`;
+}
+
+function adviceFor(name: string, status: number | undefined): string {
+  if (name === 'CredentialsProviderError') {
+    return 'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, for the driver and the executors.';
+  }
+  if (name === 'NoSuchBucket') return 'The bucket does not exist.';
+  if (status === 403) return 'Access is denied: check the credentials, and what they may do in this bucket.';
+  if (status === 404 || status === 412) return 'It was changed or removed while the job ran.';
+  return status ? '' : 'Check spark.s3.endpoint, and that the server is up.';
+}

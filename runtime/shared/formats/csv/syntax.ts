@@ -1,0 +1,14 @@
+import type { CsvDialect } from '../../file-options/table-options.js';
+
+/** These characters give a CSV file its structure. Each is ASCII. */
+export interface CsvSyntax {
+  delimiter: string;
+  /** It is empty if no cell is quoted. */
+  quote: string;
+  /** It is undefined if a quote within a cell can only be doubled. */
+  escape: string | undefined;
+}
+
+export function syntaxOf(delimiter: string, { quote = '"', escape }: CsvDialect): CsvSyntax {
+  return { delimiter, quote, escape: escape === quote ? undefined : escape };
+}

@@ -1,0 +1,107 @@
+// This code runs for each record. Both hashes are the same in every process, and equal keys hash alike. Stored
+// checkpoints are partitioned by them, so they must never change.
+import { compareContents } from './equality.js';
+import { deeper, itemsOf, KeyKind, kindOf, partsOf } from './key-kind.js';
+import { shapeOf, type KeyShape } from './key-shape.js';
+
+const double = new Float64Array(1);
+const doubleHalves = new Int32Array(double.buffer);
+
+/** Gives a well-mixed 32-bit hash, for tables. No two 32-bit integers share one. */
+export function hashKey(key: unknown): number {
+  if (typeof key === 'string') return hashString(key);
+  if (typeof key === 'number') return (key | 0) === key ? mix(key) : hashDouble(key);
+  return hashOther(key, 0);
+}
+
+/**
+ * Gives the hash that picks a partition. For 32-bit integers, strings, booleans and null it is the JVM's, so they land where
+ * Spark puts them. It is unrelated to `hashKey`, or all keys of a partition would crowd into a part of a table.
+ */
+export function partitionHash(key: unknown): number {
+  if (typeof key === 'number' && (key | 0) === key) return key | 0;
+  if (typeof key === 'string') {
+    let hash = 0;
+    for (let i = 0; i < key.length; i++) hash = (Math.imul(hash, 31) + key.charCodeAt(i)) | 0;
+    return hash;
+  }
+  if (typeof key === 'boolean') return key ? 1231 : 1237;
+  return key === null ? 0 : mix(hashKey(key) ^ 0x5bd1e995);
+}
+
+export function mix(bits: number): number {
+  bits = Math.imul(bits ^ (bits >>> 16), 0x85ebca6b);
+  bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+  return bits ^ (bits >>> 16);
+}
+
+export const STRING_HASH_SEED = 0x811c9dc5 | 0;
+
+export function hashWithCode(hash: number, code: number): number {
+  return Math.imul(hash ^ code, 0x01000193);
+}
+
+function hashString(text: string): number {
+  let hash = STRING_HASH_SEED;
+  for (let i = 0; i < text.length; i++) hash = hashWithCode(hash, text.charCodeAt(i));
+  return mix(hash);
+}
+
+function hashDouble(number: number): number {
+  if (Number.isNaN(number)) return 0x7ff80000;
+  double[0] = number;
+  return mix(mix(doubleHalves[0]) ^ doubleHalves[1]);
+}
+
+const TRUE_HASH = hashString('true') ^ KeyKind.Boolean;
+const FALSE_HASH = hashString('false') ^ KeyKind.Boolean;
+
+function hashOther(key: unknown, depth: number): number {
+  const kind = kindOf(key);
+  switch (kind) {
+    case KeyKind.Array:
+      return hashItems(itemsOf(key), kind, deeper(depth));
+    case KeyKind.Bytes:
+      return hashItems(key as Uint8Array, kind, depth);
+    case KeyKind.Composite: {
+      const shape = shapeOf(key as object);
+      if (shape) return hashFields(key as Record<string, unknown>, shape, deeper(depth));
+      return hashItems(partsOf(key as object, compareContents, depth), kind, deeper(depth));
+    }
+    case KeyKind.Boolean:
+      return key ? TRUE_HASH : FALSE_HASH;
+    case KeyKind.Date:
+      return hashKey((key as Date).getTime()) ^ kind;
+    default:
+      return hashString(String(key)) ^ kind;
+  }
+}
+
+function hashItems(items: ArrayLike<unknown>, seed: number, depth: number): number {
+  let hash = seed;
+  for (let i = 0; i < items.length; i++) hash = combine(hash, hashPart(items[i], depth));
+  return hash;
+}
+
+/** Gives what `hashItems` gives for the key's `partsOf`. */
+function hashFields(key: Record<string, unknown>, shape: KeyShape, depth: number): number {
+  shape.hashes ??= hashNames(shape);
+  const { sortedNames, hashes } = shape;
+  let hash = combine(KeyKind.Composite, hashes[0]);
+  for (let i = 0; i < sortedNames.length; i++) {
+    hash = combine(combine(hash, hashes[i + 1]), hashPart(key[sortedNames[i]], depth));
+  }
+  return hash;
+}
+
+function hashNames({ className, sortedNames }: KeyShape): Int32Array {
+  return Int32Array.from([className, ...sortedNames], (name) => hashKey(name));
+}
+
+function hashPart(part: unknown, depth: number): number {
+  return typeof part === 'object' ? hashOther(part, depth) : hashKey(part);
+}
+
+function combine(hash: number, partHash: number): number {
+  return mix((Math.imul(hash, 31) + partHash + 1) | 0);
+}

@@ -1,0 +1,23 @@
+import type { Extension } from './codec.js';
+
+export interface InstanceSupport {
+  /** Makes a new extension for one column, so that it can write each class once. */
+  newExtension(): Extension;
+  /** Tells whether the instances of a prototype can be sent, and have no state but their own properties. */
+  keepsStateInProperties(prototype: object): boolean;
+}
+
+let support: InstanceSupport | undefined;
+
+/** Instances of classes need their code captured, which `closure/` can do and this folder cannot. */
+export function encodeInstancesWith(given: InstanceSupport): void {
+  support = given;
+}
+
+export function instanceExtension(): Extension | undefined {
+  return support?.newExtension();
+}
+
+export function keepsStateInProperties(prototype: object): boolean {
+  return support?.keepsStateInProperties(prototype) ?? false;
+}

@@ -1,0 +1,110 @@
+// This code runs for each record.
+// A literal builds a row several times faster than assigning its fields, so each shape gets compiled code.
+import { BoundedCache } from '../bounded-cache.js';
+import type { Column } from './column.js';
+
+type MakeRows = (count: number, fields: Column[]) => unknown[];
+
+export interface RowMaker {
+  width: number;
+  makeFor(fields: Column[]): MakeRows;
+}
+
+const makers = new BoundedCache<number | string, RowMaker>(500);
+
+/** `shape` is the width of a tuple, or an object's keys as JSON. */
+export function rowMaker(shape: number | string): RowMaker {
+  const make = () => (typeof shape === 'number' ? tupleMaker(shape) : objectMaker(JSON.parse(shape) as string[]));
+  return makers.get(shape, make);
+}
+
+// Tuples of numbers get code apart from other tuples, or V8 would box their items.
+function tupleMaker(width: number): RowMaker {
+  const literal = `[${Array.from({ length: width }, (_, field) => `f${field}[i]`).join(', ')}]`;
+  const numeric = compile(width, `${literal} /* numbers */`);
+  const general = compile(width, literal);
+  return { width, makeFor: (fields) => (fields.some(Array.isArray) ? general : numeric) };
+}
+
+/** Gives a key for an object literal. It is quoted, so that data never becomes code. */
+export function literalKey(key: string): string {
+  // Only in brackets is __proto__ an ordinary key.
+  return key === '__proto__' ? '["__proto__"]' : JSON.stringify(String(key));
+}
+
+function objectMaker(keys: string[]): RowMaker {
+  const make = compile(keys.length, `{ ${keys.map((key, field) => `${literalKey(key)}: f${field}[i]`).join(', ')} }`);
+  return { width: keys.length, makeFor: () => make };
+}
+
+function compile(width: number, literal: string): MakeRows {
+  const fields = Array.from({ length: width }, (_, field) => `const f${field} = fields[${field}];`);
+  const body = `${fields.join(' ')}
+    const rows = new Array(count);
+    for (let i = 0; i < count; i++) rows[i] = ${literal};
+    return rows;`;
+  return new Function('count', 'fields', body) as MakeRows;
+}
+
+const instanceMakers = new WeakMap<object, BoundedCache<string, RowMaker>>();
+
+/** `keys` is JSON. The class's own constructor is never run. */
+export function instanceMaker(prototype: object, keys: string): RowMaker {
+  if (!instanceMakers.has(prototype)) instanceMakers.set(prototype, new BoundedCache(50));
+  return instanceMakers.get(prototype)!.get(keys, () => compileInstances(prototype, JSON.parse(keys) as string[]));
+}
+
+let constructorCount = 0;
+
+function compileInstances(prototype: object, keys: string[]): RowMaker {
+  const fields = keys.map((_, field) => `f${field}`);
+  constructorCount++;
+  // V8 shares compiled code between equal sources, so each has a number.
+  const body = `// ${constructorCount}
+    function Row(${fields.join(', ')}) { ${keys.map((key, i) => `this[${JSON.stringify(key)}] = f${i};`).join(' ')} }
+    Object.defineProperty(Row, 'name', { value: prototype.constructor?.name });
+    Row.prototype = prototype;
+    return (count, [${fields.join(', ')}]) => {
+      const rows = new Array(count);
+      for (let i = 0; i < count; i++) rows[i] = new Row(${fields.map((field) => `${field}[i]`).join(', ')});
+      return rows;
+    };`;
+  const make = new Function('prototype', body)(prototype) as MakeRows;
+  return { width: keys.length, makeFor: () => make };
+}
+
+type AssignField = (rows: unknown[], gaps: number[], values: Column) => void;
+
+/** The keys of a dictionary are too many, and each too rare, to get code of their own. */
+const MIN_ROWS_TO_COMPILE = 32;
+const assigners = new BoundedCache<string, AssignField>(500);
+
+/** Gives some of the rows a field. Each gap is the distance from one of those rows to the next, the first from row 0. */
+export function assignField(rows: unknown[], key: string, gaps: number[], values: Column): void {
+  if (gaps.length >= MIN_ROWS_TO_COMPILE) return assigners.get(key, () => compileAssigner(key))(rows, gaps, values);
+  for (let i = 0, row = 0; i < gaps.length; i++) {
+    row += gaps[i];
+    (rows[row] as Record<string, unknown>)[key] = values[i];
+  }
+}
+
+function compileAssigner(key: string): AssignField {
+  const body = `for (let i = 0, row = 0; i < gaps.length; i++) rows[row += gaps[i]][${JSON.stringify(key)}] = values[i];`;
+  return new Function('rows', 'gaps', 'values', body) as AssignField;
+}
+
+type MakeVectors = (view: DataView, at: number, count: number) => number[][];
+
+export const MAX_VECTOR_WIDTH = 32;
+const vectorMakers: MakeVectors[] = [];
+
+/** This is for lists of numbers that have one length. A literal has no holes, so the user's loops over it check for none. */
+export function vectorMaker(width: number): MakeVectors {
+  if (vectorMakers[width]) return vectorMakers[width];
+  const items = Array.from({ length: width }, (_, i) => `view.getFloat64(at + ${i * 8}, true)`);
+  const body = `const rows = new Array(count);
+    for (let i = 0; i < count; i++, at += ${width * 8}) rows[i] = [${items.join(', ')}];
+    return rows;`;
+  vectorMakers[width] = new Function('view', 'at', 'count', body) as MakeVectors;
+  return vectorMakers[width];
+}

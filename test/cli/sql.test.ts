@@ -1,0 +1,50 @@
+import { expect, test } from 'vitest';
+import { brazier, folderOf, linesOf } from '../support/command.js';
+
+const FILES = {
+  'my orders.csv': 'id,note,day\n2,"a, b",2031-04-03\n1,=1+1,\n',
+  'late.sql': "CREATE TEMP VIEW orders AS FROM 'my orders.csv';\n\nSELECT note::int FROM orders",
+};
+
+function sql(args, options = {}) {
+  return brazier(['sql', '--master', 'local[1]', ...args], {
+    cwd: folderOf({ ...FILES, ...options.files }),
+    ...options,
+  });
+}
+
+test('a path alone is shown as a table', async () => {
+  expect(await linesOf(sql(['my orders.csv', '--max-rows', '1']))).toEqual([
+    '+---+----+----------+',
+    '|id |note|day       |',
+    '+---+----+----------+',
+    '|2  |a, b|2031-04-03|',
+    '+---+----+----------+',
+    'only showing top 1 row',
+  ]);
+});
+
+test('a script with a view and a value prints CSV, in order', async () => {
+  const script = `\ufeff-- The first; of two.\r\nCREATE TEMP VIEW orders AS FROM 'my orders.csv';\r\n
+    SELECT *, $tag AS tag FROM orders ORDER BY id;`;
+  const args = ['report.sql', '--format', 'csv', '--param', "tag=it's; ok"];
+  expect(await linesOf(sql(args, { files: { 'report.sql': script } }))).toEqual([
+    'id,note,day,tag',
+    "1,'=1+1,,it's; ok",
+    '2,"a, b",2031-04-03,it\'s; ok',
+  ]);
+});
+
+test('a piped query prints JSON Lines with every digit', async () => {
+  const input = `SELECT 9007199254740993 AS "2031", 12345678901234567.89 AS n, [TIMESTAMPTZ '2031-04-03 10:00:00.123456Z'] AS n`;
+  const [line] = await linesOf(sql(['--format', 'json'], { input }));
+  expect(line).toMatch(/^{"2031":9007199254740993,"n":12345678901234567.89,"n_\d":\["2031-04-03T10:00:00.123456Z"\]}$/);
+});
+
+test.each([
+  ["SELECT 1; COPY (SELECT 1) TO 'a.csv'", /UNSUPPORTED_SQL.*df\.write/],
+  ["SELECT idd FROM 'my orders.csv'", /SQL_ERROR.*In sql at query:1: [^]*idd/],
+  ['late.sql', /In show at late\.sql:3: .*\(show at late\.sql:3\).*source column note\n/],
+])('%s fails, and prints no result', async (query, cause) => {
+  expect(await sql([query])).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
+});

@@ -1,0 +1,160 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import '../../dist/runtime/shared/closure/records.js';
+import { ByteReader, ByteWriter } from '../../dist/runtime/shared/values/bytes.js';
+import { ColumnKind } from '../../dist/runtime/shared/values/column-kind.js';
+import { compareContents, keysEqual } from '../../dist/runtime/shared/values/equality.js';
+import { encodeRecords, readFrame, writeTransientFrame } from '../../dist/runtime/shared/values/frames.js';
+import { hashKey, mix } from '../../dist/runtime/shared/values/hash.js';
+import { KeyKind, partsOf } from '../../dist/runtime/shared/values/key-kind.js';
+
+class Point {
+  constructor(fields) {
+    Object.assign(this, fields);
+  }
+}
+class Pixel extends Point {}
+
+const KIND_AT = 4;
+
+function sent(records) {
+  const out = new ByteWriter();
+  writeTransientFrame(out, records);
+  const input = new ByteReader(out.written());
+  const received = [...readFrame(input)];
+  expect(input.done).toBe(true);
+  return { received, kind: out.written()[KIND_AT] };
+}
+
+/** Spells out all that must survive, the order of keys included. */
+function described(value) {
+  if (typeof value !== 'object' || value === null) return value;
+  if (value instanceof Date) return ['Date', value.getTime()];
+  return [value.constructor.name, ...Reflect.ownKeys(value).map((key) => [key, described(value[key])])];
+}
+
+const primitive = fc.oneof(
+  fc.integer({ min: -2, max: 2 }),
+  fc.double(),
+  fc.constantFrom('', 'a', '\ud83d', true, false, null, undefined, 1n),
+);
+const date = fc.constantFrom(0, 1.7e12, NaN).map((time) => new Date(time));
+const { value: anyValue } = fc.letrec((tie) => {
+  const key = fc.constantFrom('a', 'b', 'c', '0', '"]', 'valueOf');
+  const object = fc.array(fc.tuple(key, tie('value')), { maxLength: 3 }).map(Object.fromEntries);
+  const instance = fc.tuple(fc.constantFrom(Point, Pixel), object).map(([type, fields]) => new type(fields));
+  return {
+    value: fc.oneof({ maxDepth: 2 }, primitive, date, fc.array(tie('value'), { maxLength: 3 }), object, instance),
+  };
+});
+
+describe('a transient frame', () => {
+  test('gives back any records', () => {
+    const property = fc.property(fc.array(anyValue, { maxLength: 12 }), (records) => {
+      expect(sent(records).received.map(described)).toStrictEqual(records.map(described));
+    });
+    fc.assert(property, { seed: 1, numRuns: 400 });
+  });
+
+  test.each([
+    [
+      'optional fields',
+      (i) => ({ id: i, ...(i % 3 ? { a: 'x' } : {}), at: new Date(i), ...(i % 290 ? {} : { b: i }) }),
+    ],
+    ['keys in any order', (i) => (i % 2 ? { a: i, b: true } : { b: false, a: i })],
+    [
+      'instances',
+      (i) => new Point({ x: i / 2, tags: ['a'].slice(i % 2), inner: new Pixel(i % 2 ? { on: true } : {}) }),
+    ],
+    ['instances of two classes', (i) => (i % 2 ? new Point({ x: i }) : new Pixel({ y: String(i) }))],
+  ])('splits %s into columns', (_name, recordOf) => {
+    const records = Array.from({ length: 600 }, (_, i) => recordOf(i));
+    const { received, kind } = sent(records);
+    expect([ColumnKind.Objects, ColumnKind.Mixed]).toContain(kind);
+    expect(received.map(described)).toStrictEqual(records.map(described));
+    expect(encodeRecords(records)[KIND_AT]).toBe(ColumnKind.General);
+  });
+
+  test.each([
+    ['two fields', (part) => new Point({ a: part, b: part }), ({ a, b }) => [a, b]],
+    ['a list', (part) => new Point({ all: [part, 1, 2, 3, part] }), ({ all }) => [all[0], all[4]]],
+    ['two depths', (part) => [{ a: part }, part, new Pixel({})], ([{ a }, b]) => [a, b]],
+    [
+      'a long list',
+      (part) => [new Point({}), [part, ...Array.from({ length: 50 }, () => ({})), part]],
+      ([, all]) => [all[0], all[51]],
+    ],
+  ])('keeps an object that is twice in a record with instances, in %s', (_name, recordOf, partsIn) => {
+    for (const part of [{ x: 1 }, [1], new Date(5), new Pixel({ x: 1 })]) {
+      const [first, second] = partsIn(sent([recordOf(part), recordOf(part)]).received[1]);
+      expect(first).toBe(second);
+      expect(described(first)).toStrictEqual(described(part));
+    }
+  });
+
+  test('keeps a cycle through an instance', () => {
+    const parent = new Point({ children: [] });
+    parent.children.push(new Pixel({ parent }), new Pixel({ parent }));
+    const [received] = sent([parent]).received;
+    expect(received.children[1].parent).toBe(received);
+  });
+
+  test('keeps what only a later instance hides', () => {
+    for (const key of ['hidden', Symbol.for('tag')]) {
+      const hiding = Object.defineProperty(new Point({ x: 2 }), key, { value: 7 });
+      expect(sent([new Point({ x: 1 }), hiding]).received[1][key]).toBe(7);
+    }
+  });
+
+  test('runs no setter, and keeps __proto__ an ordinary key', () => {
+    class Guarded {
+      set x(_value) {
+        throw new Error('The setter ran.');
+      }
+    }
+    const guarded = Object.defineProperty(new Guarded(), 'x', { value: 1, enumerable: true });
+    expect(sent([guarded]).received[0].x).toBe(1);
+    const [, odd] = sent([{ a: 1 }, JSON.parse('{"__proto__": {"b": 1}}')]).received;
+    expect([Object.keys(odd), odd.b]).toEqual([['__proto__'], undefined]);
+  });
+
+  test('names what cannot be sent by its path', () => {
+    expect(() => sent([new Point({ a: 1 }), new Point({ a: { f() {} } })])).toThrow('record.a.f');
+    expect(() => sent([new Point({ later: Promise.resolve() })])).toThrow('record.later');
+  });
+});
+
+describe('keys that are objects', () => {
+  test('are equal exactly if their contents tie, and then hash alike', () => {
+    const reversed = (value) =>
+      value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
+    const property = fc.property(anyValue, anyValue, (a, b) => {
+      expect(keysEqual(a, b)).toBe(compareContents(a, b) === 0);
+      const [copy] = sent([a]).received;
+      for (const same of [copy, reversed(copy)]) {
+        expect(keysEqual(a, same)).toBe(true);
+        expect(hashKey(same)).toBe(hashKey(a));
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 400 });
+  });
+
+  test('take no inherited default for a field, whatever keys came before', () => {
+    class Message {}
+    Message.prototype.count = 0;
+    const [unset, zero] = [new Message(), Object.assign(new Message(), { count: 0 })];
+    const hashOfUnset = hashKey(unset);
+    hashKey(zero);
+    expect(hashKey(unset)).toBe(hashOfUnset);
+    expect([keysEqual(zero, unset), keysEqual(unset, zero)]).toEqual([false, false]);
+  });
+
+  test('hash as their parts do, since stored checkpoints are partitioned by that', () => {
+    for (const key of [{}, { b: true, a: [null, { c: 0.5 }] }, new Point({ y: 'é', x: new Date(1) })]) {
+      const hashes = partsOf(key, compareContents, 0).map(hashKey);
+      expect(hashKey(key)).toBe(
+        hashes.reduce((hash, part) => mix((Math.imul(hash, 31) + part + 1) | 0), KeyKind.Composite),
+      );
+    }
+  });
+});

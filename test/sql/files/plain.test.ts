@@ -1,0 +1,56 @@
+// A block that is not plain is still read rightly, only slowly. So these tests hold that ordinary data is plain.
+import { expect, test } from 'vitest';
+import { plainFilterOf } from '../../../runtime/executor/sql/files/plain/filter.js';
+import { parseType } from '../../../runtime/shared/sql/values/parse-type.js';
+
+function csvTest(types, changes = {}) {
+  const cells = types.map((type) => parseType(type));
+  const marks = { delimiter: ',', lineEnd: '\n', quoting: 'acrossLines', forbidden: '', decimalMark: '.' };
+  const filter = plainFilterOf({ format: 'csv', cells, ...marks, hasIsoDates: true, nullValues: [], ...changes });
+  return (text) => filter(Buffer.from(text)) !== undefined;
+}
+
+test.each([
+  ['INTEGER', ['0', '-2147483647', '2147483647', '1999999999', '"5"', ''], ['2147483648', '1.0', '01', '+1', '1_0']],
+  ['BIGINT', ['9223372036854775807', '9100000000000000000'], ['9223372036854775808', '10000000000000000000']],
+  ['DECIMAL(5,2)', ['999.99', '-0.5', '12'], ['1000', '0.123', '1e2', '.5']],
+  ['DOUBLE', ['0.30000000000000004', '1e-07', '-2.5E10'], ['9007199254740993', 'nan', '1e999']],
+  ['DATE', ['2024-02-29', '2000-02-29', '2031-12-31'], ['2100-02-29', '2031-11-31', '2031-1-1', '2031-01-01 10:00:00']],
+  [
+    'TIMESTAMP WITH TIME ZONE',
+    ['2031-01-01T10:00:00.123456Z', '2031-01-01 10:00:00+02'],
+    ['2031-01-01T10:00:00.1234567'],
+  ],
+  ['VARCHAR', ['é', '"a,""b""\nc"', ''], ['a"b', '"a"b', 'a,b', 'a\rb']],
+])('the plain cells of %s', (type, plain, others) => {
+  const isPlain = csvTest(['VARCHAR', type]);
+  expect([...plain, ...others].filter((cell) => isPlain(`a,${cell}\n`))).toEqual(plain);
+});
+
+test('one odd row is found wherever it lies in a block', () => {
+  const isPlain = csvTest(['INTEGER', 'VARCHAR']);
+  const rows = Array.from({ length: 40 }, (_, i) => `${i},${i % 7 === 0 ? '"a\nb"' : 'x'.repeat(i)}\n`);
+  expect(isPlain(rows.join(''))).toBe(true);
+  for (const odd of ['1.5,x\n', ',\n', '\n', '1\n', '1,x,y\n', '1,x\r\n']) {
+    expect(rows.map((_, place) => isPlain(rows.with(place, odd).join('')))).not.toContain(true);
+  }
+});
+
+test('JSON is plain in any order of keys, with spaces, nulls and values that are not read', () => {
+  const record = parseType('STRUCT(id BIGINT, "é" VARCHAR, tags STRUCT(k DATE)[])');
+  const testOf = (allowsUnknownKeys) =>
+    plainFilterOf({ format: 'json', record, unreadKeys: ['ids'], allowsUnknownKeys });
+  const known = ['{}', '{"é": "\\u00e9", "id": null}', '{"tags":[{"k":"2031-01-01"},null],"ids":[{"a":[1.5]}]}\r'];
+  const unknown = ['{"i":"x","idx":{},"":1}', '{"tags":[{"z":1}]}'];
+  const lines = [...known, ...unknown, '{"id":"1"}', '{"id":1,}', '{"\\u0069d":"x"}', '[]', '', '{"é":"\\ud83d"}'];
+  const plainLines = (isPlain) => lines.filter((line) => isPlain(Buffer.from(`${line}\n`)));
+  expect(plainLines(testOf(true))).toEqual([...known, ...unknown]);
+  expect(plainLines(testOf(false))).toEqual(known);
+});
+
+test('values that are not read are dropped', () => {
+  const record = parseType('STRUCT(id BIGINT, inner STRUCT(k INTEGER))');
+  const filter = plainFilterOf({ format: 'json', record, unreadKeys: [], allowsUnknownKeys: true });
+  const line = '{"i": [1], "id": 7, "idx": "x", "inner": {"a": {}, "k": 1}, "": 2}\n';
+  expect(String(filter(Buffer.from(line.repeat(9))))).toBe('{"id":7,"inner":{"k":1},}\n'.repeat(9));
+});
