@@ -1,6 +1,6 @@
 // A reducer may change its first argument. Each test gives it records that share one object.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { copyingFor } from '../../runtime/driver/operators/reducers/copying.js';
+import { protectionFor } from '../../runtime/driver/operators/reducers/copying.js';
 import { startContext } from '../files/support.js';
 
 let sc;
@@ -124,6 +124,118 @@ test("an accumulator's value that the program has read is not changed by a later
   expect([before.total.n, accumulator.value.total.n]).toEqual([0, 2]);
 });
 
+describe("a method is not trusted for having the name of an array's", () => {
+  class Total {
+    n = 1;
+    concat(other) {
+      this.n += other.n;
+      return this;
+    }
+    slice() {
+      return this;
+    }
+  }
+  class Adopter {
+    push(total) {
+      if (this.total) this.total.n += total.n;
+      else this.total = total;
+    }
+  }
+  const totals = { concat: (a, b) => a.concat(b) };
+
+  function addToSlice(a, b) {
+    const sum = a.slice();
+    sum[0] += b[0];
+    return sum;
+  }
+
+  function addToView(a, b) {
+    const sum = new Float64Array(a.buffer);
+    sum[0] += b[0];
+    return sum;
+  }
+
+  function addToSliceOfTotal(a, b) {
+    const sum = a.slice();
+    sum.n += b.n;
+    return sum;
+  }
+
+  const first = ([n]) => n;
+  const CASES = {
+    "a Buffer's slice": [Buffer.from([1]), addToSlice, first],
+    "a Buffer's slice, of the second argument": [Buffer.from([1]), (a, b) => addToSlice(b, a), first],
+    'a Buffer in a record': [
+      { bytes: Buffer.from([1]) },
+      (a, b) => ({ bytes: addToSlice(a.bytes, b.bytes) }),
+      (sum) => sum.bytes[0],
+    ],
+    'a view of a typed array': [new Float64Array([1]), addToView, first],
+    "a class's concat": [new Total(), (a, b) => a.concat(b), (sum) => sum.n],
+    "a class's slice": [new Total(), addToSliceOfTotal, (sum) => sum.n],
+    'a class in a pattern': [[new Total()], ([a], [b]) => [a.concat(b)], ([sum]) => sum.n],
+    'a class in a callback': [[new Total()], (a, b) => a.map((total, i) => total.concat(b[i])), ([sum]) => sum.n],
+    "an outer object's concat": [new Total(), (a, b) => totals.concat(a, b), (sum) => sum.n],
+  };
+
+  describe.each(Object.entries(CASES))('%s', (_name, [one, add, countOf]) => {
+    // With three partitions, each key has one value in each, and only the merges after them call the reducer.
+    test.each([1, 3])('in %i partitions', async (partitions) => {
+      const pairs = sc.range(0, 6, 1, partitions).map((i) => [i % 2, one]);
+      const addOrStart = (a, b) => (a === null ? b : add(a, b));
+      const maps = await Promise.all([
+        pairs.reduceByKey(add, 1).collectAsMap(),
+        pairs.reduceByKeyLocally(add),
+        pairs.combineByKey((value) => value, add, add, 1).collectAsMap(),
+        pairs.foldByKey(null, addOrStart, 1).collectAsMap(),
+      ]);
+      expect(maps.map((sums) => [...sums.values()].map(countOf))).toEqual(Array(4).fill([3, 3]));
+      const values = pairs.values();
+      const sums = await Promise.all([values.reduce(add), values.treeReduce(add), values.fold(null, addOrStart)]);
+      expect(sums.map(countOf)).toEqual([6, 6, 6]);
+    });
+  });
+
+  test('a Buffer that follows arrays', async () => {
+    const one = Buffer.from([1]);
+    const pairs = sc.range(0, 9, 1, 1).map((i) => [i % 3, i % 3 === 0 ? [1] : one]);
+    expect((await pairs.reduceByKey(addToSlice).values().collect()).map(first)).toEqual([3, 3, 3]);
+  });
+
+  test('the first call of foldByKey', async () => {
+    const one = Buffer.from([1]);
+    const pairs = sc.range(0, 4, 1, 1).map((i) => [i % 2, one]);
+    const sums = await pairs
+      .foldByKey([10], (a, b) => addToSlice(b, a), 1)
+      .values()
+      .collect();
+    expect(sums.map(first)).toEqual([12, 12]);
+  });
+
+  test("a class's push that keeps its argument", async () => {
+    const one = { n: 1 };
+    const ones = sc.range(0, 4, 1, 1).map(() => one);
+    const add = (sum, value) => (sum.push(value), sum);
+    const accumulator = sc.accumulator(new Adopter(), { add, merge: (_empty, sum) => sum });
+    await ones.foreach((value) => accumulator.add(value));
+    const sum = await ones.aggregate(new Adopter(), add, (_empty, sum) => sum);
+    expect([sum.total.n, accumulator.value.total.n]).toEqual([4, 4]);
+  });
+});
+
+test('a merge after the shuffle may change a value that several keys have kept', async () => {
+  const one = { n: 1, seen: new Set() };
+  const pairs = sc.range(0, 6, 1, 3).map((i) => [i % 2, one]);
+  const addFirsts = (a, b) => ((a[0].n += b[0]?.n ?? 0), a);
+  const lists = pairs.combineByKey(
+    (value) => [value],
+    (list, value) => [...list, value],
+    addFirsts,
+    1,
+  );
+  expect((await lists.values().collect()).map(([{ n }]) => n)).toEqual([3, 3]);
+});
+
 describe('a reducer pays only for the copies that it needs', () => {
   const addVectors = (a, b) => a.map((x, i) => x + b[i]);
 
@@ -158,6 +270,14 @@ describe('a reducer pays only for the copies that it needs', () => {
     ['everyValue', (...both) => (([both[0].n] = both[1].n), both[0])],
     ['everyValue', Object.assign],
   ])('%s for %s', (copying, reducer) => {
-    expect(copyingFor(reducer)).toBe(copying);
+    expect(protectionFor(reducer).copying).toBe(copying);
+  });
+
+  test('only the methods that it calls are checked, and no item of an array is', () => {
+    const methodsOf = (reducer) => protectionFor(reducer).methods;
+    const ranks = new Map();
+    expect(methodsOf((a, b) => [addToCopy(a[0], b[0]), a[1] + b[1]])).toEqual({ ofSum: [['0', 'slice']], ofValue: [] });
+    expect(methodsOf((a, [{ tags }]) => tags.concat(a))).toEqual({ ofSum: [], ofValue: [['0', 'tags', 'concat']] });
+    expect(protectionFor((a, b) => (ranks.get(a.id) > Math.abs(b.n) ? a : b))).toEqual({ copying: 'nothing' });
   });
 });

@@ -117,7 +117,7 @@ export function aggregateWith<K>(
       return { operation: { kind: 'aggregate', combiner, mergeCombiners }, partitioner };
     }
     // What comes from a shuffle is newly decoded, so nothing else holds it, and it needs no copies.
-    const merge = { ...mergeCombiners, copying: undefined };
+    const merge = { ...mergeCombiners, copying: undefined, methods: undefined };
     return {
       operation: { kind: 'aggregate', combiner: { merge }, mergeCombiners },
       dependencies: [shuffleOf(parent, partitioner, recipe, combiner)],

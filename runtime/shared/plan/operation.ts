@@ -19,13 +19,25 @@ export interface Fold<State = unknown, Record = unknown> {
 /** This says which records a reducer must get copies of, because it could change them. */
 export type Copying = 'nothing' | 'firstValue' | 'everyValue';
 
+/** These keys lead from a value to a method, as `['items', 'slice']` does. */
+export type MethodPath = string[];
+
+export interface CalledMethods {
+  ofSum: MethodPath[];
+  ofValue: MethodPath[];
+}
+
+export interface Protection {
+  copying: Copying;
+  /** `copying` is enough only while these methods are built-in ones. Otherwise every value must be copied. */
+  methods?: CalledMethods;
+}
+
 /**
  * A reducer is a function from a sum and a value to the next sum. Brazier's own reducers need no copies, and leave
  * `copying` out.
  */
-export interface CapturedReducer extends Captured<(sum: unknown, value: unknown) => unknown> {
-  copying?: Copying;
-}
+export interface CapturedReducer extends Captured<(sum: unknown, value: unknown) => unknown>, Partial<Protection> {}
 
 /** Spark calls this an Aggregator. */
 export interface Combiner {
