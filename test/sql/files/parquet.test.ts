@@ -1,4 +1,4 @@
-import { mkdirSync, utimesSync } from 'node:fs';
+import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { planParquetSplits } from '../../../runtime/driver/sql/files/parquet/splits.js';
@@ -102,17 +102,47 @@ test("days of Spark's legacy calendar are moved as the RDD reader moves them, an
   await expect(spark().read.parquet(folder).collect()).rejects.toThrow(/legacy calendar/);
 });
 
-test('INT96 timestamps that DuckDB would misread are refused, wherever they stand', async () => {
-  const time = "TIMESTAMP '5000-01-01 (BC)'";
-  const wrong = { top: time, list: `[NULL, ${time}]`, struct: `{n: 1, t: [{t: ${time}}]}`, map: `MAP {'k': ${time}}` };
-  const columns = Object.entries(wrong).map(([name, value]) => `${value} AS "${name}"`);
-  const right =
-    "TIMESTAMP '0001-01-01' AS early, TIMESTAMP '10000-01-01 08:00:00' AS late, {t: [early, NULL]} AS nested";
-  const folder = await parquetFolder({ 'a.parquet': `SELECT ${columns}, ${right}` }, ', WRITE_TIMESTAMP_AS_INT96 true');
+const AS_INT96 = ', WRITE_TIMESTAMP_AS_INT96 true';
+const holdersOf = (time) => ({
+  top: time,
+  list: `[NULL, ${time}]`,
+  struct: `{n: 1, "a b": [{t: ${time}}, NULL]}`,
+  map: `MAP {${time}: [${time}]}`,
+});
+const selectOf = (columns) => `SELECT ${Object.entries(columns).map(([name, value]) => `${value} AS "${name}"`)}`;
+
+test.each(['4713-01-01 (BC)', '0001-01-01', '1969-12-31 23:59:59.999999', '2031-04-03 01:02:03.456789', '63141-01-26'])(
+  'the INT96 timestamp %s is read, wherever it stands',
+  async (text) => {
+    const columns = holdersOf(`TIMESTAMP '${text}'`);
+    const select = `${selectOf(columns)} UNION ALL SELECT NULL, NULL, NULL, NULL`;
+    const [old, plain] = await Promise.all([AS_INT96, ''].map((form) => parquetFolder({ 'a.parquet': select }, form)));
+    const textsOf = (folder) =>
+      spark()
+        .read.parquet(folder)
+        .selectExpr('epoch_us(top) AS top', ...['list', 'struct', 'map'].map((name) => `"${name}"::VARCHAR`))
+        .collect();
+    expect(await textsOf(old)).toEqual(await textsOf(plain));
+  },
+);
+
+test('an INT96 timestamp so early that DuckDB takes it for one of 2031 is refused, wherever it stands', async () => {
+  const columns = holdersOf("TIMESTAMP '66110-01-01 (BC)'");
+  const folder = await parquetFolder({ 'a.parquet': selectOf({ ...columns, id: 1 }) }, AS_INT96);
   const frame = spark().read.parquet(folder);
-  for (const name of Object.keys(wrong)) {
-    await expect(frame.select(name).collect()).rejects.toThrow(`Column ${name} has an INT96 timestamp before 4713 BC`);
+  for (const name of Object.keys(columns)) {
+    await expect(frame.select(name).collect()).rejects.toThrow('an INT96 timestamp before 4713 BC');
   }
-  const [early, late] = [new Date('0001-01-01'), new Date('+010000-01-01T08:00Z')];
-  expect(await frame.select('early', 'late', 'nested').first()).toEqual({ early, late, nested: { t: [early, null] } });
+  expect(await frame.select('id').collect()).toEqual([{ id: 1 }]);
+});
+
+test('an INT96 timestamp so late that its microseconds wrap round to 1970 is refused', async () => {
+  const select = "SELECT TIMESTAMP '1970-01-01' AS late";
+  const path = `${await parquetFolder({ 'a.parquet': select }, `${AS_INT96}, COMPRESSION uncompressed`)}/a.parquet`;
+  const bytes = readFileSync(path);
+  const julianDayOf1970 = 2_440_588;
+  const place = bytes.indexOf(Buffer.from(Int32Array.of(julianDayOf1970).buffer));
+  bytes.writeInt32LE(julianDayOf1970 + Math.ceil(2 ** 64 / 86_400e6), place);
+  writeFileSync(path, bytes);
+  await expect(spark().read.parquet(path).collect()).rejects.toThrow('Column late has an INT96 timestamp after');
 });

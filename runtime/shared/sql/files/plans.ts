@@ -22,14 +22,17 @@ export interface TableFile extends FileInfo {
   folderValues: (string | null)[];
 }
 
+/** With this option, `read_parquet` gives each INT96 timestamp as a struct of its `date` and its `time`. */
+export const INT96_IN_PARTS = "int96_as = 'struct'";
+
 /** This describes a column as one Parquet file stores it. */
 export interface StoredColumn extends Field {
   /** The column has this many chunks in each row group. A struct has one for each of its fields. */
   chunkCount: number;
   /** Spark writes instants in this old form, which DuckDB takes for timestamps without a zone. */
   isInt96: boolean;
-  /** The column, or something within it, is in that form. */
-  hasInt96: boolean;
+  /** If the column or something within it is in that form, this is its type when it is read with `INT96_IN_PARTS`. */
+  typeWithInt96Parts?: string;
   /** It has dates or timestamps in Spark's legacy calendar. */
   isLegacy: boolean;
 }

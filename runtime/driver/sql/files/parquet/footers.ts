@@ -8,7 +8,8 @@ import { concurrently } from '../../../../shared/file-systems/concurrently.js';
 import type { FileInfo } from '../../../../shared/file-systems/file-system.js';
 import { calendarOf } from '../../../../shared/formats/parquet/calendar.js';
 import { parquetError, parseFooter, readFooterBytes } from '../../../../shared/formats/parquet/footer.js';
-import type { StoredColumn } from '../../../../shared/sql/files/plans.js';
+import { INT96_IN_PARTS, type StoredColumn } from '../../../../shared/sql/files/plans.js';
+import type { Field } from '../../../../shared/sql/schema/field.js';
 import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import type { FileContext } from '../listing/context.js';
 
@@ -70,20 +71,26 @@ export class Footers {
     try {
       const path = join(folder, 'footer');
       await writeFile(path, [MAGIC, footer]);
-      const sql = `DESCRIBE FROM read_parquet(${quoteText(path)}, hive_partitioning = false)`;
-      const result = await this.context.withConnection((connection) => connection.runAndReadAll(sql));
       const columns = parquetSchema(metadata).children;
-      return result.getRows().map(([name, type], index) => ({
-        name: String(name),
-        type: String(type),
+      const fields = await this.fieldsOf(path);
+      const fieldsInParts = columns.some(hasInt96) ? await this.fieldsOf(path, INT96_IN_PARTS) : [];
+      return fields.map(({ name, type }, index) => ({
+        name,
+        type,
         chunkCount: leafCountOf(columns[index]),
-        isLegacy: hasLegacyDays(columns[index], String(type), metadata),
+        isLegacy: hasLegacyDays(columns[index], type, metadata),
         isInt96: columns[index].element.type === 'INT96' && type === 'TIMESTAMP',
-        hasInt96: hasInt96(columns[index]),
+        typeWithInt96Parts: hasInt96(columns[index]) ? fieldsInParts[index].type : undefined,
       }));
     } finally {
       removeScratchFolder(folder);
     }
+  }
+
+  private async fieldsOf(path: string, ...options: string[]): Promise<Field[]> {
+    const sql = `DESCRIBE FROM read_parquet(${[quoteText(path), 'hive_partitioning = false', ...options].join(', ')})`;
+    const result = await this.context.withConnection((connection) => connection.runAndReadAll(sql));
+    return result.getRows().map(([name, type]) => ({ name: String(name), type: String(type) }));
   }
 }
 

@@ -5,13 +5,19 @@ import { missingInput } from '../../../../shared/file-systems/local-errors.js';
 import { isS3 } from '../../../../shared/file-systems/paths.js';
 import type { FileTask } from '../../../../shared/formats/access/file-task.js';
 import { findByName } from '../../../../shared/sql/files/names.js';
-import type { ParquetPart, ParquetSource, ScanColumn, StoredColumn } from '../../../../shared/sql/files/plans.js';
+import {
+  INT96_IN_PARTS,
+  type ParquetPart,
+  type ParquetSource,
+  type ScanColumn,
+  type StoredColumn,
+} from '../../../../shared/sql/files/plans.js';
 import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import { TIMESTAMP } from '../../../../shared/sql/values/data-type.js';
 import type { TaskDatabase } from '../../database/task-database.js';
 import { selectListOf, unionOf } from '../select/select-list.js';
 import { downloadParts } from './download.js';
-import { withCheckedInt96 } from './int96.js';
+import { withInt96Joined } from './int96.js';
 import { inGregorianCalendar } from './legacy-calendar.js';
 
 export function openParquet(source: ParquetSource, parts: ParquetPart[], db: TaskDatabase, task: FileTask): string {
@@ -63,7 +69,7 @@ function selectFrom(run: ParquetPart[], { columns, schemas }: ParquetSource): st
   const selectList = selectListOf(columns, run, (column) => storedValueOf(column, schema));
   const paths = run.map(({ path }) => quoteText(path)).join(', ');
   // Statistics leave NaN out, so without `can_have_nan` a filter could skip the row groups that hold it.
-  const reader = `read_parquet([${paths}], hive_partitioning = false, can_have_nan = true)`;
+  const reader = `read_parquet([${paths}], hive_partitioning = false, can_have_nan = true, ${INT96_IN_PARTS})`;
   // The columns are renamed by their places, so that none hides `file_index` or `file_row_number`.
   const names = schema.map((_, index) => `c${index}`).join(', ');
   const where = rows ? ` WHERE file_row_number >= ${rows.start} AND file_row_number < ${rows.end}` : '';
@@ -73,10 +79,12 @@ function selectFrom(run: ParquetPart[], { columns, schemas }: ParquetSource): st
 function storedValueOf({ name, type }: ScanColumn, schema: StoredColumn[]): string | undefined {
   const stored = findByName(schema, name);
   if (!stored) return undefined;
-  const value = inGregorianCalendar(withCheckedInt96(`file.c${schema.indexOf(stored)}`, stored), stored);
+  const value = inGregorianCalendar(withInt96Joined(`file.c${schema.indexOf(stored)}`, stored), stored);
   if (stored.type === type) return value;
   const cast = `CAST(${value} AS ${type})`;
   if (type !== TIMESTAMP || !stored.type.startsWith('TIMESTAMP')) return cast;
   // The stored time is that of UTC, and a cast would take it for that of the session's zone.
-  return `CASE WHEN isfinite(${value}) THEN make_timestamptz(epoch_us(${value})) ELSE ${cast} END`;
+  const instant = `make_timestamptz(epoch_us(${value}))`;
+  // An INT96 is never infinite, and its value is too costly to compute twice.
+  return stored.isInt96 ? instant : `CASE WHEN isfinite(${value}) THEN ${instant} ELSE ${cast} END`;
 }
