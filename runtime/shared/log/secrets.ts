@@ -3,9 +3,8 @@ const HIDDEN = '********';
 const SECRET_NAME = /secret|password|passwd|token|credential|signature|(access|api|private)[._-]?key/i;
 // No pattern crosses a tag or the quote that ends a string, so all are safe on JSON and on HTML.
 // A password runs to the last `@`, since people leave `/`, `#` and `@` in it unescaped. In JSON it may hold `\"`.
-// The exception is a web address with a port, such as `https://registry:4873/@scope/name`.
-const URL_PASSWORD =
-  /(:\/\/[^\s:/"\\<[]{0,256}:)(?!(?<=(?:https?|wss?):\/\/[^:]*:)\d{1,5}\/)(?:[^\s"\\<]|\\[^\snrt<]){1,1024}@/g;
+// A port with an `@` in the path after it looks the same as a password such as `123/abc`, and so is hidden too.
+const URL_PASSWORD = /(:\/\/[^\s:/"\\<[]{0,256}:)(?:[^\s"\\<]|\\[^\snrt<]){1,1024}@/g;
 const URL_PARAMETER = /([?&](?:amp;)?([\w.-]{1,64})=)[^\s&"\\<]+/g;
 
 /** Hides the passwords and secret parameters of the URLs within any text. */
