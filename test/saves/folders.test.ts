@@ -2,12 +2,15 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { filesIn, scratch, startContext } from '../files/support.js';
+import { SparkSession } from 'brazier/sql';
+import { contextForTest, filesIn, scratch, watchLog } from '../files/support.js';
 import { brazier } from '../support/command.js';
 import { duckdb } from '../support/duckdb.js';
 
-const sc = await startContext({ 'spark.log.level': 'off', 'spark.files.lockTimeout': '200ms' });
-afterAll(() => sc.stop());
+const conf = { 'spark.ui.enabled': false, 'spark.log.level': 'off', 'spark.files.lockTimeout': '200ms' };
+const spark = await SparkSession.create({ master: 'local[2]', conf });
+const sc = spark.sparkContext;
+afterAll(() => spark.stop());
 const { fresh, tree } = scratch();
 const sorted = async (rdd) => (await rdd.collect()).map((row) => JSON.stringify(row)).sort();
 const contentsOf = (folder) =>
@@ -81,8 +84,28 @@ describe('Parquet schemas', () => {
     await expect(save(out, [{ day: 2, v: 2 }], options)).rejects.toThrow(/schemas conflict/);
   });
 
-  test('Parquet is not added to the files of another format', async () => {
-    await expect(save(tree({ 'part-00000.csv': 'a\n1\n' }), [{ a: 1 }])).rejects.toThrow(/no readable Parquet file/);
+  test('Parquet is not added to a damaged Parquet file', async () => {
+    await expect(save(tree({ 'part-00000.parquet': 'a\n1\n' }), [{ a: 1 }])).rejects.toThrow(
+      /no readable Parquet file/,
+    );
+  });
+
+  test('a conflict in a file that the save does not look at is refused by the readers', async () => {
+    const [out, odd] = [fresh(), fresh()];
+    await save(out, [{ v: 1 }]);
+    await save(odd, [{ v: '1.5' }]);
+    const fileIn = (folder) =>
+      join(
+        folder,
+        filesIn(folder).find((name) => name.endsWith('.parquet')),
+      );
+    const original = fileIn(out);
+    for (let copy = 0; copy < 70; copy++) cpSync(original, join(out, `part-${10_000 + copy}.parquet`));
+    cpSync(fileIn(odd), join(out, 'imported'));
+    await save(out, [{ v: 2 }]);
+    await expect(sc.parquetFile(out).collect()).rejects.toThrow(/Column v has the type .* string in \S+imported/);
+    await expect(spark.read.parquet(out).collect()).rejects.toThrow(/imported/);
+    await expect(spark.read.parquet(out, { schema: { v: 'number' } }).collect()).rejects.toThrow(/imported/);
   });
 
   test("DuckDB's files are compared too, and DuckDB reads the folder afterwards", async () => {
@@ -96,6 +119,34 @@ describe('Parquet schemas', () => {
     await expect(save(out, rows, otherScale)).rejects.toThrow(/price has the type decimal of scale 2/);
     await save(out, rows, { schema, partitionBy: 'day', commitId: 'a' });
     expect(await duckdb(`SELECT id FROM read_parquet('${out}/*/*') ORDER BY id`)).toEqual([{ id: 1 }, { id: 2 }]);
+  });
+});
+
+describe('a folder of two formats', () => {
+  const FORMATS = ['Csv', 'Json', 'Parquet'];
+  const pairs = FORMATS.flatMap((first) => FORMATS.filter((other) => other !== first).map((other) => [first, other]));
+
+  test.each(pairs)('%s and then %s is refused as a whole, and read apart by globs', async (...formats) => {
+    const out = fresh();
+    for (const format of formats) {
+      await sc.parallelize([{ format }], 1)[`saveAs${format}File`](out, { mode: 'append', compression: 'gzip' });
+    }
+    for (const format of formats) {
+      const name = format.toLowerCase();
+      await expect(sc[`${name}File`](out).collect()).rejects.toMatchObject({ code: 'BAD_FILE' });
+      await expect(spark.read[name](out).collect()).rejects.toThrow(/part-00000/);
+      expect(await sc[`${name}File`](`${out}/*.${name}*`).collect()).toEqual([{ format }]);
+    }
+  });
+
+  test('gets a warning from the save that mixes them', async () => {
+    const rows = (await contextForTest()).parallelize([{ day: 1, n: 2 }], 1);
+    const [out, logged] = [fresh(), watchLog()];
+    await rows.saveAsParquetFile(out, { partitionBy: 'day' });
+    await rows.saveAsJsonFile(out, { partitionBy: 'day', mode: 'overwritePartitions' });
+    expect(logged()).toBe('');
+    await rows.saveAsCsvFile(out, { partitionBy: 'day', mode: 'append' });
+    expect(logged()).toMatch(/adds .csv files beside \S+.json, so no reader can read the whole folder/);
   });
 });
 

@@ -6,6 +6,7 @@ import { thisProcess } from '../../shared/file-systems/process-identity.js';
 import { SAVE_FORMAT, successFileOf, type Intent } from '../../shared/file-systems/save-intent.js';
 import { commitRecordOf, isCommitRecord } from './commit-ids.js';
 import type { LockedFolder } from './locked-folder.js';
+import { warnOfOtherFormat } from './other-formats.js';
 import { refusePartitionConflicts } from './partition-conflicts.js';
 import { dataFilesAmong, partitionOf } from './partition-layout.js';
 import { isSaveInProgress, refuseExistingOutput } from './refusals.js';
@@ -31,6 +32,7 @@ export async function prepareIntent(output: LockedFolder, save: SaveRequest, job
   if (addsToFolder(save)) {
     const remaining = dataFilesAmong(folder, job.earlierFiles).filter(({ path }) => !versions.has(path));
     await refuseSchemaConflict(fileSystem, remaining, staged);
+    if (staged.length > 0) warnOfOtherFormat(save, remaining);
   }
 
   const files: StagedFile[] = staged.map((file) => ({ ...file, replaces: versions.get(file.path) }));

@@ -3,8 +3,12 @@ import { concurrently } from '../../shared/file-systems/concurrently.js';
 import type { FileInfo, FileSystem, StagedFile } from '../../shared/file-systems/file-system.js';
 import { nameOf } from '../../shared/file-systems/paths.js';
 
-/** This bounds what an append costs, however many came before it. */
+/**
+ * This bounds what an append costs, however many came before it. Readers compare the types of all the files that they
+ * read, so a conflict that is missed here is an error there.
+ */
 const MAX_FOOTERS = 64;
+const PARQUET_NAME = /\.(parquet|parq|pq)$/i;
 
 /** Refuses Parquet files that give a column another type than the folder's files do. Columns may come and go. */
 export async function refuseSchemaConflict(fileSystem: FileSystem, existing: FileInfo[], added: StagedFile[]) {
@@ -14,6 +18,8 @@ export async function refuseSchemaConflict(fileSystem: FileSystem, existing: Fil
   await concurrently(sampleOf(existing), async (file) => {
     const types = await columnTypesOfFile(fileSystem, file).catch((error: unknown) => {
       if (error instanceof BrazierError) throw error;
+      // A part file of another format has no types that could conflict.
+      if (!PARQUET_NAME.test(file.path)) return [];
       throw conflict(`${file.path} is no readable Parquet file (${messageOf(error)}), so Parquet cannot be added.`);
     });
     for (const [column, type] of types) {
@@ -32,7 +38,7 @@ function conflict(problem: string): BrazierError {
 /** The files of one save share a schema. So one file of each save is taken first, and then others, evenly spread. */
 function sampleOf(files: FileInfo[]): FileInfo[] {
   // A file such as a README is no Parquet file, and does not claim to be one.
-  const parts = files.filter(({ path }) => /^part-|\.(parquet|parq|pq)$|^[\d_]+$/i.test(nameOf(path)));
+  const parts = files.filter(({ path }) => PARQUET_NAME.test(path) || /^part-|^[\d_]+$/i.test(nameOf(path)));
   const onePerSave = new Map(parts.map((file) => [nameOf(file.path).replace(/^part-[\d.]+/, ''), file]));
   const first = spread([...onePerSave.values()], MAX_FOOTERS);
   return [...new Set([...first, ...spread(parts, MAX_FOOTERS - first.length)])];

@@ -41,11 +41,30 @@ const KINDS: Kind[] = [
   { what: 'a Hadoop SequenceFile', magic: 'SEQ\x06', advice: convert },
 ];
 
+/**
+ * Read as CSV, a line of JSON would pass for a header or a row. Other files that end with `.json` are let through, as
+ * a one-line manifest among CSV files adds no row.
+ */
+const OTHER_TEXT_FORMATS: Partial<Record<ScanPlan['format'], Kind>> = {
+  csv: {
+    what: 'JSON',
+    extension: /(\/part-[^/]*\.json|\.jsonl|\.ndjson)$/i,
+    advice: 'Read it as JSON, or leave it out with a glob such as **/*.csv.',
+  },
+  json: {
+    what: 'CSV',
+    extension: /\/part-[^/]*\.csv$/i,
+    advice: 'Read it as CSV, or leave it out with a glob such as **/*.json.',
+  },
+};
+
 export function refuseByName(path: string, format: ScanPlan['format']): void {
   if (format === 'binary') return;
   const unpacked = withoutCompressionExtension(path);
   const kind = KINDS.find(({ extension }) => extension?.test(unpacked));
   if (kind && !(kind === PARQUET && format === 'parquet')) refuse(path, kind);
+  const otherFormat = OTHER_TEXT_FORMATS[format];
+  if (otherFormat?.extension?.test(unpacked)) refuse(path, otherFormat);
   const compression = compressionOf(path);
   if (format === 'parquet' && compression)
     refuse(path, { what: `compressed with ${compression}`, advice: 'Unpack it first.' });

@@ -1,0 +1,15 @@
+// A folder may hold several formats, which a program reads apart with globs. So a save that mixes them only warns, and
+// it is the readers that refuse the files of another format.
+import type { FileInfo } from '../../shared/file-systems/file-system.js';
+import { isPartFile } from '../../shared/file-systems/paths.js';
+import type { SaveRequest } from './save.js';
+
+const formatOf = (name: string) => /\.(csv|json|parquet)(\.gz)?$/.exec(name)?.[1];
+
+export function warnOfOtherFormat({ folder, extension, log }: SaveRequest, remaining: FileInfo[]): void {
+  const format = formatOf(extension);
+  const other = remaining.find(({ path }) => isPartFile(path) && (formatOf(path) ?? format) !== format);
+  if (format === undefined || other === undefined) return;
+  const problem = `This save adds ${extension} files beside ${other.path}, so no reader can read the whole folder.`;
+  log.warn(`${problem} Read each format with a glob, such as ${folder}/**/*${extension}.`);
+}
