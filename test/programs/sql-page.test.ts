@@ -4,6 +4,7 @@ import { broadcast, col, SparkSession, sum, udf } from 'brazier/sql';
 import { scratch } from '../files/support.js';
 import { serveHistory } from '../monitor/history.js';
 import { openPage } from '../monitor/pages.js';
+import { duckdb } from '../support/duckdb.js';
 
 const POLL_OPTIONS = { timeout: 30_000 };
 const TALL = { width: 1280, height: 1900 };
@@ -232,6 +233,27 @@ test('streaming batches are listed apart, by name and number, each with its plan
   expect(await page.locator('main').innerText()).not.toContain('whole query as one task');
   await page.goto(`${sc.uiWebUrl}/jobs`);
   expect((await rowsOf('jobs')).slice(0, 4)).toEqual(names.map((name) => matching(name)));
+});
+
+test('Input gives the stored size of the local Parquet columns that a query uses, as an upper bound', async () => {
+  const path = `${tree({ '.keep': '' })}/wide.parquet`;
+  const select = 'SELECT hash(i) AS a, hash(-i) AS b, hash(i, i) AS c FROM range(16384) t(i)';
+  await duckdb(`COPY (${select}) TO '${path}' (COMPRESSION uncompressed, ROW_GROUP_SIZE 8192)`);
+  // Each column takes 128 KiB, and its two row groups are read by two tasks.
+  const inputOf = async (...columns) => {
+    await spark.read
+      .parquet(path, { minPartitions: 2 })
+      .select(...columns)
+      .rdd.count();
+    const stageId = Math.max(...(await ask('/stages')).map((stage) => stage.stageId));
+    await page.goto(`${sc.uiWebUrl}/stages/${stageId}`);
+    return [await page.locator('.facts').first().innerText(), ...(await rowsOf('tasks'))];
+  };
+  const upTo = (kibibytes) => matching(`up to ${kibibytes}[.\\d]* KiB`);
+  expect(await inputOf('a')).toEqual([matching('Input', 'up to 129'), upTo(64), upTo(64)]);
+  expect(await inputOf('a', 'c')).toEqual([upTo(257), upTo(128), upTo(128)]);
+  await page.goto(`${sc.uiWebUrl}/stages`);
+  expect(await rowsOf('stages')).toContainEqual(upTo(257));
 });
 
 test('the history shows the same queries', async () => {

@@ -106,6 +106,11 @@ export interface TaskMetrics extends SkewMetrics {
   resultRecords?: number;
   inputBytes?: number;
   inputRecords?: number;
+  /**
+   * DuckDB reads local Parquet files by itself, so `inputBytes` lacks them. This is the size of what it was asked for,
+   * of which a filter or a limit may let it skip some.
+   */
+  localParquetBytes?: number;
   outputBytes?: number;
   outputRecords?: number;
   shuffleReadBytes?: number;

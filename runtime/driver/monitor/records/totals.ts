@@ -20,6 +20,7 @@ export class Totals implements Record<Metric, number> {
   resultRecords = 0;
   inputBytes = 0;
   inputRecords = 0;
+  localParquetBytes = 0;
   outputBytes = 0;
   outputRecords = 0;
   shuffleReadBytes = 0;

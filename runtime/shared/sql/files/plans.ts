@@ -63,6 +63,8 @@ export interface ParquetPart extends TableFile {
   /** This is the place of the file's schema in the source's `schemas`. */
   schemaIndex: number;
   footerBytes: number;
+  /** The scan's columns take this many bytes in the file. Some of its row groups get their share, by their rows. */
+  columnBytes: number;
   /** A whole file has none. */
   rows?: RowRange;
 }

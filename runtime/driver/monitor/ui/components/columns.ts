@@ -19,19 +19,40 @@ import {
 import type { Content, Status } from './elements.js';
 import { numberColumn, optional, type Column } from './table.js';
 
-export const DATA_METRICS: [title: string, size: Metric, records: Metric][] = [
-  ['Input', 'inputBytes', 'inputRecords'],
-  ['Output', 'outputBytes', 'outputRecords'],
-  ['Shuffle read', 'shuffleReadBytes', 'shuffleReadRecords'],
-  ['Shuffle write', 'shuffleWriteBytes', 'shuffleWriteRecords'],
+interface DataMetric {
+  title: string;
+  size: Metric;
+  records: Metric;
+  /** These bytes count toward the size, but fewer of them may have been read. */
+  upperBound?: Metric;
+}
+
+export const DATA_METRICS: DataMetric[] = [
+  { title: 'Input', size: 'inputBytes', records: 'inputRecords', upperBound: 'localParquetBytes' },
+  { title: 'Output', size: 'outputBytes', records: 'outputRecords' },
+  { title: 'Shuffle read', size: 'shuffleReadBytes', records: 'shuffleReadRecords' },
+  { title: 'Shuffle write', size: 'shuffleWriteBytes', records: 'shuffleWriteRecords' },
 ];
 
+export function dataSize({ size, upperBound }: DataMetric, metrics: TaskMetrics): number {
+  return (metrics[size] ?? 0) + ((upperBound && metrics[upperBound]) ?? 0);
+}
+
+function isUpperBound({ upperBound }: DataMetric, metrics: TaskMetrics): boolean {
+  return upperBound !== undefined && (metrics[upperBound] ?? 0) > 0;
+}
+
+export function dataCell(data: DataMetric, metrics: TaskMetrics): Content {
+  const figures = sizeAndRecords(dataSize(data, metrics), metrics[data.records]);
+  return isUpperBound(data, metrics) ? ['up to ', figures] : figures;
+}
+
 export function dataColumns<Row>(metricsOf: (row: Row) => TaskMetrics): Column<Row>[] {
-  const dataMetrics = DATA_METRICS.map(([title, size, records]) =>
+  const dataMetrics = DATA_METRICS.map((data) =>
     numberColumn<Row>(
-      title,
-      (row) => metricsOf(row)[size] ?? 0,
-      (amount, row) => sizeAndRecords(amount, metricsOf(row)[records]),
+      data.title,
+      (row) => dataSize(data, metricsOf(row)),
+      (_, row) => dataCell(data, metricsOf(row)),
     ),
   );
   return [...dataMetrics, numberColumn('Spill', (row) => metricsOf(row).diskBytesSpilled ?? 0, bytes)];

@@ -38,6 +38,7 @@ const MEASURES: Measure[] = [
   ['Task time', ({ totals }) => totals.taskTime, formatDuration],
   ['Tasks done', ({ completed }) => completed, formatCount],
   ['Input', ({ totals }) => totals.inputBytes, formatBytes],
+  ['Local Parquet, at most', ({ totals }) => totals.localParquetBytes, formatBytes],
   ['Output', ({ totals }) => totals.outputBytes, formatBytes],
   ['Shuffle read', ({ totals }) => totals.shuffleReadBytes, formatBytes],
   ['Shuffle write', ({ totals }) => totals.shuffleWriteBytes, formatBytes],

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { formatCount, plural } from '../../../../shared/format.js';
 import type { StageError, StageRecord } from '../../records/stage.js';
-import { elapsed, stageColumns, totalsColumns, DATA_METRICS } from '../components/columns.js';
+import { dataCell, dataSize, elapsed, stageColumns, totalsColumns, DATA_METRICS } from '../components/columns.js';
 import { stageDag } from '../components/dag.js';
 import { layout, type View } from '../components/page-frame.js';
 import {
@@ -19,7 +19,7 @@ import {
   stageHref,
   taskLink,
 } from '../components/elements.js';
-import { statusBadge, taskProgress, sizeAndRecords, type Content, type Html } from '../components/elements.js';
+import { statusBadge, taskProgress, type Content, type Html } from '../components/elements.js';
 import { table } from '../components/table.js';
 import { profileSection } from './profile.js';
 import { quantileTable, taskTable, taskTimeline } from './tasks.js';
@@ -55,17 +55,14 @@ export function stagesPage(view: View): Html {
 function overview({ store }: View, stage: StageRecord): Html {
   const { totals } = stage;
   const attempts = store.attemptsOf(stage.id).filter((other) => other !== stage);
-  const dataMetrics = DATA_METRICS.filter(([, size]) => totals[size] > 0);
+  const dataMetrics = DATA_METRICS.filter((data) => dataSize(data, totals) > 0);
   const callMetrics = totals.calls + totals.memoHits > 0 ? CALL_METRICS : [];
   const jobLinks = [...stage.jobs].slice(0, MAX_LINKS).map(({ id }) => html`${link(`jobs/${id}`, `Job ${id}`)} `);
   return summaryList([
     ['Duration', duration(elapsed(stage, store.now))],
     ['Tasks', taskProgress(stage.completed, totals.running, totals.failed, stage.numTasks)],
     [totals.running > 0 ? 'Time of ended tasks' : 'Task time', duration(totals.taskTime)],
-    ...dataMetrics.map(([title, size, records]): [string, Content] => [
-      title,
-      sizeAndRecords(totals[size], totals[records]),
-    ]),
+    ...dataMetrics.map((data): [string, Content] => [data.title, dataCell(data, totals)]),
     totals.diskBytesSpilled > 0 && ['Spill', bytes(totals.diskBytesSpilled)],
     ...callMetrics.map(([title, metric]): [string, Content] => [title, formatCount(totals[metric])]),
     jobLinks.length > 0 && ['Part of', jobLinks],

@@ -47,10 +47,11 @@ const MEASURES: [label: string, measure: Measure, format: (amount: number) => Co
   ['Duration', (task) => task.duration ?? 0, duration],
   ['Scheduler delay', schedulerDelayOf, duration],
   ['GC time', metric('gcTime'), duration],
-  ...DATA_METRICS.flatMap(([title, size, records]): typeof MEASURES => [
+  ...DATA_METRICS.flatMap(({ title, size, records }): typeof MEASURES => [
     [`${title} size`, metric(size), bytes],
     [`${title} records`, metric(records), count],
   ]),
+  ['Local Parquet input, at most', metric('localParquetBytes'), bytes],
   ['Shuffle fetch wait', fetching, duration],
   ['Peak execution memory', metric('peakExecutionMemory'), bytes],
   ['Spill', metric('diskBytesSpilled'), bytes],

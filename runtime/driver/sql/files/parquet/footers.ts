@@ -19,12 +19,18 @@ export interface RowGroup {
   bytes: number;
 }
 
+interface ColumnSize {
+  name: string;
+  bytes: number;
+  storedBytes: number;
+}
+
 export interface Footer {
   /** Files with the same schema share one array. */
   schema: StoredColumn[];
   rowGroups: RowGroup[];
-  /** These tell what each column takes once it is unpacked. */
-  columnSizes: { name: string; bytes: number }[];
+  /** These tell what each column takes once it is unpacked, and what it takes in the file. */
+  columnSizes: ColumnSize[];
   /** This is the size of the footer itself, up to the file's end. */
   length: number;
 }
@@ -101,15 +107,18 @@ function rowGroupsOf({ row_groups: groups }: FileMetaData): RowGroup[] {
   }));
 }
 
-function columnSizesOf(metadata: FileMetaData): Footer['columnSizes'] {
-  const bytes = new Map<string, number>();
+function columnSizesOf(metadata: FileMetaData): ColumnSize[] {
+  const sizes = new Map<string, ColumnSize>();
   for (const chunk of metadata.row_groups.flatMap(({ columns }) => columns)) {
     const { path_in_schema: path, total_uncompressed_size: size, num_values: values, type } = chunk.meta_data!;
     // A dictionary packs values into a few bits each, and in memory they take their full width again.
     const width = type === 'BYTE_ARRAY' ? 16 : 8;
-    bytes.set(path[0], (bytes.get(path[0]) ?? 0) + Math.max(Number(size), Number(values) * width));
+    const column = sizes.get(path[0]) ?? { name: path[0], bytes: 0, storedBytes: 0 };
+    column.bytes += Math.max(Number(size), Number(values) * width);
+    column.storedBytes += Number(chunk.meta_data!.total_compressed_size);
+    sizes.set(column.name, column);
   }
-  return [...bytes].map(([name, size]) => ({ name, bytes: size }));
+  return [...sizes.values()];
 }
 
 function hasLegacyDays(column: SchemaTree, type: string, metadata: FileMetaData): boolean {

@@ -56,7 +56,8 @@ export class ParquetTable extends PathTable {
     const schemas = [...schemaPaths.keys()];
     const parquetFiles = files.map((file, index) => {
       const { schema, length, rowGroups } = footers[index];
-      return { whole: { ...file, schemaIndex: schemas.indexOf(schema), footerBytes: length }, rowGroups };
+      const columnBytes = storedBytesOf(stored, footers[index]);
+      return { whole: { ...file, schemaIndex: schemas.indexOf(schema), footerBytes: length, columnBytes }, rowGroups };
     });
     const wholeFiles = parquetFiles.map(({ whole }) => whole);
     const isRemote = files.some(({ path }) => isS3(path));
@@ -108,4 +109,8 @@ function rowsOf({ rowGroups }: Footer): number {
 function bytesOf(columns: ScanColumn[], footer: Footer): number {
   const sizes = columns.map(({ name }) => findByName(footer.columnSizes, name)?.bytes ?? rowsOf(footer) * 8);
   return sizes.reduce((sum, size) => sum + size, 0);
+}
+
+function storedBytesOf(columns: ScanColumn[], { columnSizes }: Footer): number {
+  return columns.reduce((sum, { name }) => sum + (findByName(columnSizes, name)?.storedBytes ?? 0), 0);
 }

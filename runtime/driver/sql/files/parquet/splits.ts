@@ -13,7 +13,7 @@ interface Piece {
   whole: ParquetPart;
   start: number;
   end: number;
-  endsFile: boolean;
+  rowsInFile: number;
   weight: number;
 }
 
@@ -54,21 +54,24 @@ function splitCount(total: number, { cores, maxBytes, minPartitions }: SplitLimi
 
 function piecesOf({ whole, rowGroups }: ParquetFile): Piece[] {
   const filled = rowGroups.filter(({ rows }) => rows > 0);
+  const rowsInFile = filled.reduce((sum, { rows }) => sum + rows, 0);
   const pieces: Piece[] = [];
-  for (const [index, { rows, bytes }] of filled.entries()) {
+  for (const { rows, bytes } of filled) {
     const start = pieces.at(-1)?.end ?? 0;
     const weight = bytes + OPEN_COST / filled.length;
-    pieces.push({ whole, start, end: start + rows, endsFile: index === filled.length - 1, weight });
+    pieces.push({ whole, start, end: start + rows, rowsInFile, weight });
   }
   return pieces;
 }
 
 function addPiece(split: Piece[], piece: Piece): void {
   const last = split.at(-1);
-  if (last && !last.endsFile) split[split.length - 1] = { ...piece, start: last.start };
+  if (last && last.end < last.rowsInFile) split[split.length - 1] = { ...piece, start: last.start };
   else split.push(piece);
 }
 
-function partOf({ whole, start, end, endsFile }: Piece): ParquetPart {
-  return start === 0 && endsFile ? whole : { ...whole, rows: { start, end } };
+function partOf({ whole, start, end, rowsInFile }: Piece): ParquetPart {
+  if (end - start === rowsInFile) return whole;
+  const columnBytes = Math.ceil((whole.columnBytes * (end - start)) / rowsInFile);
+  return { ...whole, rows: { start, end }, columnBytes };
 }

@@ -22,6 +22,9 @@ import { inGregorianCalendar } from './legacy-calendar.js';
 
 export function openParquet(source: ParquetSource, parts: ParquetPart[], db: TaskDatabase, task: FileTask): string {
   const remoteParts = parts.filter(({ path }) => isS3(path));
+  for (const { path, footerBytes, columnBytes } of parts) {
+    if (!isS3(path)) task.count('localParquetBytes', footerBytes + columnBytes);
+  }
   const downloaded = downloadParts(source, remoteParts, db, task);
   const localParts = parts.flatMap((part) =>
     isS3(part.path) ? downloaded[remoteParts.indexOf(part)] : [{ ...part, path: localPathOf(part, db, task) }],
