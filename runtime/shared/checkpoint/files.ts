@@ -26,18 +26,15 @@ export async function openFiles(place: Place, store: SharedStore, settings: Sett
 }
 
 function inSharedStore(store: SharedStore, prefix: string): PlaceFiles {
-  async function put(file: string, bytes: Uint8Array): Promise<void> {
-    if (await store.put(prefix + file, bytes)) return;
-    const advice = 'Set spark.checkpoint.dir, or raise its maxmemory.';
-    throw new BrazierError('REDIS_FULL', `Redis has no room for a checkpoint. ${advice}`);
-  }
   return {
-    put,
-    // This takes two steps, as on an S3 server that lacks conditional writes. Locks are safe without them.
+    async put(file, bytes) {
+      const isStored = await store.put(prefix + file, bytes);
+      if (!isStored) throw redisFull();
+    },
     async create(file, bytes) {
-      if (await store.has(prefix + file)) return false;
-      await put(file, bytes);
-      return true;
+      const outcome = await store.create(prefix + file, bytes);
+      if (outcome === 'full') throw redisFull();
+      return outcome === 'created';
     },
     get: (file) => store.get(prefix + file),
     async list() {
@@ -48,6 +45,11 @@ function inSharedStore(store: SharedStore, prefix: string): PlaceFiles {
     removeAll: () => store.removePrefix(prefix),
     removeIfEmpty: async () => {},
   };
+}
+
+function redisFull(): BrazierError {
+  const advice = 'Set spark.checkpoint.dir, or raise its maxmemory.';
+  return new BrazierError('REDIS_FULL', `Redis has no room for a checkpoint. ${advice}`);
 }
 
 function inFolder(fileSystem: FileSystem, folder: string): PlaceFiles {

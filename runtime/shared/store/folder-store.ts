@@ -3,7 +3,7 @@ import { mkdir, open, readdir, readFile, rm, writeFile } from 'node:fs/promises'
 import { join } from 'node:path';
 import { hasCode } from '../errors.js';
 import { explainFullDisk } from '../disk/full-disk.js';
-import type { SharedStore } from './shared-store.js';
+import type { Creation, SharedStore } from './shared-store.js';
 
 /** Keeps a file for each key. It is the shared store of local mode, and also holds an executor's overflow blocks. */
 export class FolderStore implements SharedStore {
@@ -12,13 +12,17 @@ export class FolderStore implements SharedStore {
   constructor(private readonly folder: string) {}
 
   async put(key: string, bytes: Uint8Array): Promise<boolean> {
+    await this.write(key, bytes, 'w');
+    return true;
+  }
+
+  async create(key: string, bytes: Uint8Array): Promise<Creation> {
     try {
-      this.folderCreated ??= mkdir(this.folder, { recursive: true });
-      await this.folderCreated;
-      await writeFile(this.pathOf(key), bytes);
-      return true;
+      await this.write(key, bytes, 'wx');
+      return 'created';
     } catch (error) {
-      throw explainFullDisk(error, this.folder);
+      if (hasCode(error, 'EEXIST')) return 'exists';
+      throw error;
     }
   }
 
@@ -57,6 +61,16 @@ export class FolderStore implements SharedStore {
   }
 
   close(): void {}
+
+  private async write(key: string, bytes: Uint8Array, flag: 'w' | 'wx'): Promise<void> {
+    try {
+      this.folderCreated ??= mkdir(this.folder, { recursive: true });
+      await this.folderCreated;
+      await writeFile(this.pathOf(key), bytes, { flag });
+    } catch (error) {
+      throw explainFullDisk(error, this.folder);
+    }
+  }
 
   private pathOf(key: string): string {
     return join(this.folder, encodeURIComponent(key));

@@ -8,7 +8,7 @@ import { RedisConnection } from '../redis/connection.js';
 import type { RedisClient } from '../redis/dial.js';
 import { readMemoryReports } from '../redis/memory-reports.js';
 import { RedisShare } from './redis-share.js';
-import type { SharedStore } from './shared-store.js';
+import type { Creation, SharedStore } from './shared-store.js';
 import { indexKey } from './store-keys.js';
 
 /** In a Cluster, each key ends in one of these hash tags. Stored checkpoints depend on their number. */
@@ -71,6 +71,22 @@ export class RedisStore implements SharedStore {
         // The value may have fitted where its entry in the index did not.
         await send(client, 'unlink', stored);
         return false;
+      }
+    });
+  }
+
+  create(key: string, bytes: Uint8Array): Promise<Creation> {
+    return this.withKey(key, async (client, stored, tag) => {
+      const setting = send(client, 'set', stored, asBuffer(bytes), 'nx');
+      try {
+        const [reply] = await Promise.all([setting, send(client, 'zadd', this.index + tag, 0, key)]);
+        return reply === null ? 'exists' : 'created';
+      } catch (error) {
+        if (!messageOf(error).startsWith('OOM')) throw error;
+        // A value that was there before is another writer's, and stays.
+        const wasSet = (await setting.catch(() => null)) !== null;
+        if (wasSet) await send(client, 'unlink', stored);
+        return 'full';
       }
     });
   }

@@ -7,10 +7,14 @@ import { FolderStore } from './folder-store.js';
 
 const FREEING_TIMEOUT_MS = 5000;
 
+export type Creation = 'created' | 'exists' | 'full';
+
 /** The shared store holds bytes that every executor can reach, and that outlive any executor. */
 export interface SharedStore {
   /** Stores a value, and is safe to repeat. Resolves to false if the store is full. */
   put(key: string, bytes: Uint8Array): Promise<boolean>;
+  /** Stores a value only if the key has none. It is for small values, which count against no share of Redis. */
+  create(key: string, bytes: Uint8Array): Promise<Creation>;
   /** Resolves to fewer bytes than asked for, or none, if the value is short or missing. */
   getRange(key: string, start: number, end: number): Promise<Uint8Array>;
   get(key: string): Promise<Uint8Array | undefined>;
