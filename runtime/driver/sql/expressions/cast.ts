@@ -1,6 +1,7 @@
 // This file implements Spark's casts under ANSI mode. DuckDB's own round where Spark cuts, and take text that Spark
 // refuses. The SQL of each cast holds its operand once, so that a cast never makes a query compute it twice.
 import { types as builtIns } from 'node:util';
+import { withGmtOffsets } from '../../../shared/sql/database/time-zones.js';
 import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
 import { Typed } from './expression.js';
@@ -73,7 +74,7 @@ function preparedText(value: Typed, type: DataType): string {
   const whole = types.isDate(type)
     ? `WHEN ${matches(`${DAY}(?:[ T].*)?`)} THEN regexp_extract(given, '${DAY}')`
     : String.raw`WHEN ${matches(String.raw`${DAY}[ T]\d\d?`)} THEN trim(given) || ':00:00'
-      WHEN ${matches(`${DAY}(?:[ T].*)?`)} THEN trim(given)`;
+      WHEN ${matches(`${DAY}(?:[ T].*)?`)} THEN ${withGmtOffsets('trim(given)')}`;
   return choose(`${whole}
     WHEN ${matches(String.raw`\d{4}-\d\d?`)} THEN trim(given) || '-01'
     WHEN ${matches(String.raw`\d{4}`)} THEN trim(given) || '-01-01'`);

@@ -7,6 +7,7 @@ import type { Input } from '../text/source.js';
 import { UserFunction } from '../query/user-function.js';
 import { childrenOf, descendantsOf, parseSql, type ParsedSql, type SyntaxNode } from '../text/syntax-tree.js';
 import { replaceInputs } from '../text/tables.js';
+import { refuseMisreadTimes } from '../text/time-constants.js';
 import { applyEdits, isKeyword, nameOf, tokensOf, type Edit, type Token } from '../text/tokens.js';
 import { fillOperands, operandMark } from './call.js';
 import { traitsOf, type Expression, type Scope, type Traits, type Value } from './expression.js';
@@ -27,6 +28,7 @@ export function sqlExpression(text: string): Expression {
 
 async function resolveText(text: string, scope: Scope): Promise<Value> {
   const sql = await parseSql(PREFIX + text, scope.context);
+  refuseMisreadTimes(sql);
   const node = onlyExpression(sql, text);
   const body = sql.tokens.slice(1, sql.tokens.length - aliasLength(node, sql.tokens));
   const { operands, edits } = await replaceColumns(node, sql, scope);

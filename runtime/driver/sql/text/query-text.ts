@@ -4,6 +4,7 @@ import { withPivotValues } from './pivot-values.js';
 import { Source } from './source.js';
 import { parseSql } from './syntax-tree.js';
 import { replaceInputs } from './tables.js';
+import { refuseMisreadTimes } from './time-constants.js';
 import { applyEdits } from './tokens.js';
 
 /** Turns a user's query, whose values are already in its text, into one that names only Brazier's tables. */
@@ -13,6 +14,7 @@ export async function sourceOfText(query: string, context: Context): Promise<Sou
     return rows.map((row) => row.value);
   });
   const sql = await parseSql(text, context);
+  refuseMisreadTimes(sql);
   const replacements = await replaceInputs(sql, context);
   const inputs = replacements.map((replacement) => replacement.input);
   return new Source(applyEdits(text, [...renameLambdaParameters(sql), ...replacements]), inputs);

@@ -20,6 +20,8 @@ export interface SyntaxNode {
   right?: SyntaxNode;
   lhs?: SyntaxNode;
   expr?: SyntaxNode;
+  child?: SyntaxNode;
+  type_expr?: { type_name?: string };
   syntax_type?: string;
   select_list?: SyntaxNode[];
   from_table?: SyntaxNode;

@@ -1,5 +1,6 @@
 import { DuckDBInstance } from '@duckdb/node-api';
 import { quoteText } from '../schema/quote.js';
+import { CREATE_ZONE_MACROS, zoneNameOf } from './time-zones.js';
 
 /** Queries may not fetch code, and Brazier needs only the extensions that are built in. */
 const FIXED_OPTIONS = {
@@ -10,20 +11,14 @@ const FIXED_OPTIONS = {
   max_expression_depth: '5000',
 };
 
-const FIXED_OFFSET = /^(?:GMT|UTC|UT)?([+-]\d[\d:]*)$/i;
-
-/** Spark takes `+05:30` and `UTC+05:30`. DuckDB refuses the first and drops the minutes of the second. */
-function zoneNameOf(timeZone: string): string {
-  return timeZone.replace(FIXED_OFFSET, 'GMT$1');
-}
-
 /** Opens a DuckDB in memory. The driver and all tasks must agree on the time zone. */
 export async function openDatabase(timeZone: string, settings: Record<string, string>): Promise<DuckDBInstance> {
   const instance = await DuckDBInstance.create(':memory:', FIXED_OPTIONS);
   const connection = await instance.connect();
   try {
     const all = Object.entries({ TimeZone: zoneNameOf(timeZone), Calendar: 'gregorian', ...settings });
-    await connection.run(all.map(([name, value]) => `SET GLOBAL ${name} = ${quoteText(value)}`).join(';'));
+    const assignments = all.map(([name, value]) => `SET GLOBAL ${name} = ${quoteText(value)}`);
+    await connection.run([...assignments, ...CREATE_ZONE_MACROS].join(';'));
     return instance;
   } finally {
     connection.closeSync();
