@@ -202,3 +202,23 @@ test.each(['lines', 'array'])('a misspelt field of a schema gets a warning, in J
     'items.prise items.price',
   ]);
 });
+
+test.each(['lines', 'array'])(
+  'a field that no record has gets a warning, and a rare one none, in JSON %s',
+  async (form) => {
+    const log = watchLog();
+    const usual = { id: 1, total: 2, address: { city: 'Oslo' }, empty: null };
+    const records = [...Array(300).fill(usual), { ...usual, rare: 3 }].map((record) => JSON.stringify(record));
+    const path = write('in.json', form === 'lines' ? records.join('\n') : `[${records}]`);
+    const schema = 'id int, amount int, city string, address struct<zip: int>, empty struct<a: int>, rare int';
+    const own = await sessionForTest();
+    const rows = await own.read.json(path, { schema }).collect();
+    expect(rows.at(-1)).toEqual({ id: 1, amount: null, city: null, address: { zip: null }, empty: null, rare: 3 });
+    const warnings = [...log().matchAll(/has the field (\S+), .*in\.json lack it\. Their other keys include (\S+)\./g)];
+    expect(warnings.map(([, field, key]) => `${field} ${key}`)).toEqual([
+      'amount total',
+      'city total',
+      'address.zip address.city',
+    ]);
+  },
+);

@@ -8,27 +8,49 @@ import { isRecord } from '../../../../shared/sql/values/records.js';
 const MAX_RECORDS = 100;
 const MAX_BYTES = 256 * 1024;
 const MAX_TYPOS = 2;
+const MAX_SHOWN_KEYS = 10;
 
-/** Warns of each field that the block's first records lack, if they have a similar key that the schema lacks. */
+interface MissingField {
+  path: string;
+  name: string;
+  /** The records have these keys where the field would be, and the schema has none of them. */
+  otherKeys: string[];
+}
+
+/** Warns of each field that the block's first records lack, unless it is only rare. */
 export function warnOfMisspeltFields(schema: DataType, block: JsonBlock, task: FileTask): void {
-  for (const [field, key] of misspellingsIn(firstRecordsOf(block), schema, '')) {
-    const problem = `The schema has the field ${field}, but the first records read from ${block.input.range.path} have`;
-    task.warn(`misspelt ${field} ${key}`, `${problem} ${key} instead. A field that a record lacks is null.`);
+  const texts = firstTextsOf(block);
+  for (const { path, name, otherKeys } of missingFieldsIn(texts.map(parseOrNull), schema, '')) {
+    const similar = otherKeys.find((key) => isSimilar(key, name));
+    if (similar === undefined && appearsOnlyLater(name, texts, block)) continue;
+    const prefix = path.slice(0, path.length - name.length);
+    const others = otherKeys.slice(0, MAX_SHOWN_KEYS).map((key) => prefix + key);
+    const hint = others.length === 0 ? '' : ` Their other keys include ${others.join(', ')}.`;
+    const found = similar === undefined ? `lack it.${hint}` : `have ${prefix}${similar} instead.`;
+    const problem = `The schema has the field ${path}, but the first records read from ${block.input.range.path} ${found}`;
+    task.warn(`misspelt ${path} ${similar}`, `${problem} A field that a record lacks is null.`);
   }
 }
 
-function firstRecordsOf({ input, lines, items }: JsonBlock): unknown[] {
-  const texts = items
-    ? items.slice(0, MAX_RECORDS).map(({ bytes }) => input.decode(bytes) ?? '')
-    : (input.decode(firstLinesOf(lines.bytes))?.split(/[\r\n]+/, MAX_RECORDS) ?? []);
-  return texts.map((text) => {
-    try {
-      return JSON.parse(text.trim());
-    } catch {
-      // The reader itself reports a bad record.
-      return null;
-    }
-  });
+/** A name that the first records hold in another place is no sign of a rare field, but of one at the wrong depth. */
+function appearsOnlyLater(name: string, firstTexts: string[], { lines, items }: JsonBlock): boolean {
+  const key = JSON.stringify(name);
+  if (firstTexts.some((text) => text.includes(key))) return false;
+  return (items ?? [lines]).some(({ bytes }) => bytes.includes(key));
+}
+
+function firstTextsOf({ input, lines, items }: JsonBlock): string[] {
+  if (items) return items.slice(0, MAX_RECORDS).map(({ bytes }) => input.decode(bytes) ?? '');
+  return input.decode(firstLinesOf(lines.bytes))?.split(/[\r\n]+/, MAX_RECORDS) ?? [];
+}
+
+function parseOrNull(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    // The reader itself reports a bad record.
+    return null;
+  }
 }
 
 function firstLinesOf(bytes: Buffer): Buffer {
@@ -36,20 +58,20 @@ function firstLinesOf(bytes: Buffer): Buffer {
   return end === -1 ? bytes : bytes.subarray(0, end);
 }
 
-function* misspellingsIn(values: unknown[], type: DataType, prefix: string): Generator<[field: string, key: string]> {
-  if (type.kind === 'list') yield* misspellingsIn(values.flat(), type.item, prefix);
+function* missingFieldsIn(values: unknown[], type: DataType, prefix: string): Generator<MissingField> {
+  if (type.kind === 'list') yield* missingFieldsIn(values.flat(), type.item, prefix);
   if (type.kind !== 'struct') return;
   const records = values.filter(isRecord);
+  if (records.length === 0) return;
   const keys = new Set(records.flatMap((record) => Object.keys(record)));
   const declared = new Set(type.fields.map(({ name }) => name));
   for (const field of type.fields) {
     const path = prefix + field.name;
     if (keys.has(field.name)) {
       const inner = records.map((record) => record[field.name]);
-      yield* misspellingsIn(inner, field.type, `${path}.`);
+      yield* missingFieldsIn(inner, field.type, `${path}.`);
     } else {
-      const similar = [...keys].find((key) => !declared.has(key) && isSimilar(key, field.name));
-      if (similar !== undefined) yield [path, prefix + similar];
+      yield { path, name: field.name, otherKeys: [...keys].filter((key) => !declared.has(key)) };
     }
   }
 }
