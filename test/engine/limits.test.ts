@@ -15,6 +15,12 @@ const failure = (code, text) => ({ code, message: expect.stringContaining(text) 
 test('a result with too many records for an array is refused, and the context goes on', async () => {
   const tooLarge = failure('RESULT_TOO_LARGE', 'too many for an array');
   await expect(sc.range(0, 140e6).collect()).rejects.toMatchObject(tooLarge);
+  await expect(
+    sc
+      .range(0, 140e6)
+      .map((n) => n)
+      .collect(),
+  ).rejects.toMatchObject(tooLarge);
   await expect(sc.range(0, 140e6, 1, 1).toLocalIterator().next()).rejects.toMatchObject(tooLarge);
   await expect(sc.range(3).takeSample(true, 140e6)).rejects.toMatchObject(failure('INVALID_ARGUMENT', 'at most'));
   expect(() => new TaskResultWriter().add(new Array(140e6))).toThrow('too many for an array');

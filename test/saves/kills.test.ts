@@ -1,4 +1,5 @@
 // A driver is killed before each step of its save, and of a recovery.
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { bucket, disk, rowsOrRefusal } from './drivers.js';
 import { APPEND, forEachStep, IS_LONG_RUN, nthStep, SCENARIOS } from './scenarios.js';
@@ -81,6 +82,52 @@ describe.each(Object.keys(places))('on %s', async (name) => {
       });
       return last.killedAt;
     });
+  });
+});
+
+describe("on a disk, a rerun in mode 'error' works after a kill at any step", () => {
+  const place = places.disk;
+  const scenario = SCENARIOS.find(({ mode }) => mode === 'error');
+
+  async function recoverKilledSave(driver, folder) {
+    const saver = await place.driver();
+    await saver.haltAt(
+      (_, step) => /^rename.*_SUCCESS$/.test(step),
+      () => scenario.save(saver, folder),
+    );
+    place.markKilled(folder);
+    return () => driver.recover(folder);
+  }
+
+  function failToSave(driver, folder) {
+    const run = () => Promise.reject(new Error('The job has failed.'));
+    return () =>
+      scenario.save(driver, folder, { run }).catch((error) => expect(error.message).toBe('The job has failed.'));
+  }
+
+  test.each([
+    ['of a recovery', recoverKilledSave],
+    ['of a save that fails', failToSave],
+  ])('%s', async (_name, prepare) => {
+    let emptyFolders = 0;
+    await forEachStep(async (step) => {
+      const [folder, victim] = [place.fresh(), await place.driver()];
+      const work = await prepare(victim, folder);
+      const wasKilled = await victim.haltAt((count) => count === step, work);
+      const killedAt = victim.steps.at(-1);
+      place.markKilled(folder);
+      if (place.names(dirname(folder)).includes('out') && place.names(folder).length === 0) emptyFolders++;
+      const driver = await place.driver();
+      await scenario.save(driver, folder);
+      expect(await driver.read(folder), killedAt).toEqual(scenario.after);
+      expect(place.leftovers(folder), killedAt).toEqual([]);
+      expect(
+        place.names(dirname(folder)).filter((name) => !name.includes('/')),
+        killedAt,
+      ).toEqual(['out']);
+      return wasKilled;
+    });
+    expect(emptyFolders).toBeGreaterThan(0);
   });
 });
 

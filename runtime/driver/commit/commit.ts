@@ -5,6 +5,7 @@ import { fileSystemFor, type Staging } from '../../shared/file-systems/file-syst
 import { encodeIntent, intentPathOf, type Intent } from '../../shared/file-systems/save-intent.js';
 import { explainFullOutput } from '../../shared/formats/output/output-errors.js';
 import { isCommitted } from './commit-ids.js';
+import { finishRemoval, markForRemoval, removeEmptyFolder } from './empty-folder.js';
 import type { LockedFolder } from './locked-folder.js';
 import { dataFilesAmong, refuseOtherLayout } from './partition-layout.js';
 import { prepareIntent } from './prepare-intent.js';
@@ -19,14 +20,23 @@ import { settlePartitionsOf, withFolder, type TakenFolder } from './take-over.js
 export async function saveAndCommit(save: SaveRequest): Promise<void> {
   const { folder } = save;
   const fileSystem = await fileSystemFor(folder, save.application.settings);
+  await finishRemoval(fileSystem, folder);
   const existed = await checkBeforeLocking(fileSystem, save);
   const { batch } = save;
   const listFiles = batch && ((output: LockedFolder) => batch.stream.filesToCheckIn(output));
+  const saveOrMark = async (taken: TakenFolder) => {
+    try {
+      await saveUnderLock(taken, save);
+    } catch (error) {
+      if (!existed) await markForRemoval(taken.output);
+      throw error;
+    }
+  };
   try {
-    await withFolder(folder, save, (taken) => saveUnderLock(taken, save), listFiles);
+    await withFolder(folder, save, saveOrMark, listFiles);
   } catch (error) {
     // A folder left by a failed job would make the next one fail.
-    if (!existed) await fileSystem.removeIfEmpty(folder);
+    if (!existed) await removeEmptyFolder(fileSystem, folder);
     throw explainFullOutput(error, folder);
   }
 }

@@ -2,7 +2,9 @@ import { BrazierError } from '../../shared/errors.js';
 import { fileSystemFor, type FileSystem } from '../../shared/file-systems/file-system.js';
 import { isS3 } from '../../shared/file-systems/paths.js';
 import type { LockHost } from '../locks/lock.js';
+import { finishRemoval, markForRemoval, removeEmptyFolder } from './empty-folder.js';
 import { isLost, lostSaveError, type Recovery } from './recover.js';
+import { isSaveInProgress } from './refusals.js';
 import { reservedPathsOf } from './reserved-paths.js';
 import { withFolder } from './take-over.js';
 
@@ -10,15 +12,16 @@ import { withFolder } from './take-over.js';
 export async function recoverFolder(folder: string, host: LockHost): Promise<Recovery[]> {
   const fileSystem = await fileSystemFor(folder, host.application.settings);
   if (!(await isFolder(fileSystem, folder))) {
+    await finishRemoval(fileSystem, folder);
     throw new BrazierError('INPUT_NOT_FOUND', `There is no folder ${folder} to recover.`);
   }
   const recoveries = await withFolder(folder, host, async (taken) => {
     await reservedPathsOf(fileSystem, folder);
+    if (taken.files.every((file) => isSaveInProgress(folder, file))) await markForRemoval(taken.output);
     return taken.recoveries;
   });
+  await removeEmptyFolder(fileSystem, folder);
   if (isLost(recoveries)) throw lostSaveError(folder);
-  // An empty folder that a save or a killed recovery has left would make the next save fail in mode 'error'.
-  await fileSystem.removeIfEmpty(folder);
   return recoveries;
 }
 
