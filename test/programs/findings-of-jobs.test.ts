@@ -1,5 +1,5 @@
-// These tests run real jobs. Where a busy machine could change a finding, it is tested with made-up tasks, in
-// monitor/findings.test.ts.
+// These tests run real jobs, each far from its finding's threshold so that a busy machine cannot change the result. The
+// thresholds themselves are tested with made-up tasks, in monitor/findings.test.ts.
 import { existsSync, writeFileSync } from 'node:fs';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { StatusStore } from '../../dist/runtime/driver/monitor/store/status-store.js';

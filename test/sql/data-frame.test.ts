@@ -315,12 +315,35 @@ describe('rows that go through TypeScript with no schema', () => {
     });
   });
 
-  test('get a warning for a decimal under a new name', async () => {
+  test('keep the decimals of a map that is made a Map', async () => {
+    const prices = spark.createDataFrame([[{ a: '1.5' }]], 'prices map<string,decimal(3,1)>');
+    const result = prices.map((row) => ({ prices: new Map(Object.entries(row.prices)) }));
+    expect(await result.schema()).toEqual(await prices.schema());
+  });
+
+  test.each([
+    ['UTC', []],
+    ['America/Lima', ['due timestamp']],
+  ])('get a warning in %s for a decimal or a date whose new name may change a result', async (zone, ofDates) => {
     const log = watchLog();
-    await using own = await SparkSession.create({ master: 'local[1]', conf: { ...conf, 'spark.log.level': 'warn' } });
-    const renamed = own.createDataFrame(rows, schema).map(({ total, code }) => ({ amount: total, code, zip: '123' }));
+    await using own = await SparkSession.create({
+      master: 'local[1]',
+      conf: { ...conf, 'spark.log.level': 'warn', 'spark.sql.session.timeZone': zone },
+    });
+    const renamed = own.createDataFrame(rows, schema).map((row) => ({
+      amount: row.total,
+      whole: row.total.split('.')[0],
+      items: row.total,
+      byName: new Map([['a', row.total]]),
+      code: row.code,
+      zip: '0123',
+      nothing: null,
+      due: row.day,
+      instant: new Date(1),
+    }));
     await renamed.count();
-    expect(log().match(/The column \w+ is a string/g)).toEqual(['The column amount is a string']);
+    const warned = [...log().matchAll(/The column (\w+) is a (\w+)/g)].map(([, name, type]) => `${name} ${type}`);
+    expect(warned).toEqual(['amount string', 'whole string', 'items string', 'byName string', ...ofDates]);
   });
 });
 

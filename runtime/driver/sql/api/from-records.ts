@@ -73,6 +73,11 @@ function derivationOf(recipe: Recipe, fields: Field[], { plan, rows }: RowSource
   };
 }
 
+const DOUBTS = {
+  decimal: 'is a string, so it sorts as text and adds as a double. If it holds decimals, give a schema.',
+  date: "is a timestamp at midnight UTC, which in the session's zone may be another day. If it holds dates, give a schema.",
+};
+
 export function planOfRdd(
   session: Session,
   operator: string,
@@ -100,12 +105,12 @@ export function planOfRdd(
   return new Plan(session, operator, async () => {
     const found = await engine.asOperator(operator, () => types.collect(), site);
     const inferred = inOrderOf(settleType(found.reduce((a, b) => mergeStructs(a, b), NO_FIELDS)), schema);
-    const { struct, doubtful } = await withKeptTypes(inferred, kept.recipe.tableFields ?? [], (paths) =>
+    const timeZone = engine.settings['spark.sql.session.timeZone'];
+    const { struct, doubtful } = await withKeptTypes(inferred, kept.recipe.tableFields ?? [], timeZone, (paths) =>
       engine.asOperator(operator, () => measureDigits(kept, paths, schema), site),
     );
-    for (const name of doubtful) {
-      const problem = `In ${operator} at ${formatSite(site)}: The column ${name} is a string, and sorts as text.`;
-      engine.driver.log.warn(`${problem} If it holds decimals, give a schema.`);
+    for (const { name, mayBe } of doubtful) {
+      engine.driver.log.warn(`In ${operator} at ${formatSite(site)}: The column ${name} ${DOUBTS[mayBe]}`);
     }
     return relationOf(kept, struct);
   });

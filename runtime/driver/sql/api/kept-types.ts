@@ -9,53 +9,64 @@ import { MAX_PRECISION } from '../expressions/types.js';
 /** This is a column, or a part of one, whose inferred type may be wrong. */
 interface Candidate {
   path: ValuePath;
-  /** It had this type before it went through the RDD. A new column has none. */
+  mayBe: 'decimal' | 'date';
+  /** It had this decimal or date type before it went through the RDD. A new column has none. */
   earlier?: DataType;
 }
 
 export interface KeptTypes {
   struct: StructType;
-  /** These new columns of strings look like decimals. Only the user can tell whether they are. */
-  doubtful: string[];
+  /** The values of these columns look like decimals or days. Only the user can tell whether they are. */
+  doubtful: { name: string; mayBe: Candidate['mayBe'] }[];
 }
 
 /** `measure` reads the records, and gives null for a path at which some value is no decimal or no day. */
 export async function withKeptTypes(
   inferred: StructType,
   earlierFields: Field[],
+  timeZone: string,
   measure: (paths: ValuePath[]) => Promise<(Digits | null)[]>,
 ): Promise<KeptTypes> {
   const fields = earlierFields.map(({ name, type }) => ({ name, type: parseType(type) }));
-  const hadDecimals = earlierFields.some(({ type }) => type.includes('DECIMAL('));
+  const doubtsNewColumns = {
+    decimal: earlierFields.some(({ type }) => type.includes('DECIMAL(')),
+    // In UTC, a day that has become a timestamp still falls on that day.
+    date: timeZone !== 'UTC' && earlierFields.some(({ type }) => /\bDATE\b/.test(type)),
+  };
   const all = [...candidatesIn(inferred, { kind: 'struct', fields }, [])];
-  const candidates = all.filter(({ earlier }) => earlier !== undefined || hadDecimals);
+  const candidates = all.filter(({ earlier, mayBe }) => earlier !== undefined || doubtsNewColumns[mayBe]);
   const result: KeptTypes = { struct: inferred, doubtful: [] };
   if (candidates.length === 0) return result;
 
   const measured = await measure(candidates.map(({ path }) => path));
-  for (const [index, { path, earlier }] of candidates.entries()) {
+  for (const [index, { path, mayBe, earlier }] of candidates.entries()) {
     const digits = measured[index];
     if (digits === null) continue;
     const kept = earlier && widened(earlier, digits);
+    const isOnlyNullsAndZeros = mayBe === 'decimal' && digits.whole + digits.scale === 0;
     if (kept) result.struct = withTypeAt(result.struct, path, kept) as StructType;
-    else if (earlier || digits.scale > 0) result.doubtful.push(path.filter((step) => step !== null).join('.'));
+    else if (!isOnlyNullsAndZeros)
+      result.doubtful.push({ name: path.filter((step) => step !== null).join('.'), mayBe });
   }
   return result;
 }
 
 function* candidatesIn(type: DataType, earlier: DataType | undefined, path: ValuePath): Generator<Candidate> {
+  const [sql, earlierSql] = [sqlOfType(type), earlier && sqlOfType(earlier)];
   if (type.kind === 'list') {
     yield* candidatesIn(type.item, earlier?.kind === 'list' ? earlier.item : undefined, [...path, null]);
+  } else if (type.kind === 'map') {
+    yield* candidatesIn(type.value, earlier?.kind === 'map' ? earlier.value : undefined, [...path, null]);
   } else if (type.kind === 'struct') {
     const earlierFields = earlier?.kind === 'struct' ? earlier.fields : [];
     for (const field of type.fields) {
       const before = earlierFields.find(({ name }) => name === field.name);
       yield* candidatesIn(field.type, before?.type, [...path, field.name]);
     }
-  } else if (sqlOfType(type) === 'VARCHAR') {
-    if (earlier === undefined || earlier.kind === 'decimal') yield { path, earlier };
-  } else if (sqlOfType(type) === TIMESTAMP && earlier && sqlOfType(earlier) === 'DATE') {
-    yield { path, earlier };
+  } else if (sql === 'VARCHAR' && earlierSql !== sql) {
+    yield { path, mayBe: 'decimal', earlier: earlier?.kind === 'decimal' ? earlier : undefined };
+  } else if (sql === TIMESTAMP && earlierSql !== sql) {
+    yield { path, mayBe: 'date', earlier: earlierSql === 'DATE' ? earlier : undefined };
   }
 }
 
@@ -70,6 +81,7 @@ function widened(type: DataType, digits: Digits): DataType | undefined {
 
 function withTypeAt(type: DataType, [step, ...rest]: ValuePath, replacement: DataType): DataType {
   if (type.kind === 'list') return { ...type, item: withTypeAt(type.item, rest, replacement) };
+  if (type.kind === 'map') return { ...type, value: withTypeAt(type.value, rest, replacement) };
   if (type.kind !== 'struct') return replacement;
   const fields = type.fields.map((field) =>
     field.name === step ? { ...field, type: withTypeAt(field.type, rest, replacement) } : field,

@@ -1,7 +1,8 @@
 // A decimal is a string in JavaScript, and a day is a Date. This finds out whether such values still have that form.
+import { types as builtIns } from 'node:util';
 import { fieldOf, isRecord } from './records.js';
 
-/** It leads to values within a record. A step is a field's name, or null for all the items of a list. */
+/** It leads to values within a record. A step is a field's name, or null for all the values of a list or a Map. */
 export type ValuePath = (string | null)[];
 
 /** These are the most digits that were seen on each side of the decimal point. Days have none. */
@@ -27,7 +28,8 @@ export function digitsAt(value: unknown, path: ValuePath, depth = 0): Digits | n
   const step = path[depth];
   if (step !== null) return digitsAt(isRecord(value) ? fieldOf(value, step) : null, path, depth + 1);
   let digits: Digits | null = NO_DIGITS;
-  for (const item of value as Iterable<unknown>) digits = widenDigits(digits, digitsAt(item, path, depth + 1));
+  const items = builtIns.isMap(value) ? value.values() : (value as Iterable<unknown>);
+  for (const item of items) digits = widenDigits(digits, digitsAt(item, path, depth + 1));
   return digits;
 }
 
