@@ -1,6 +1,8 @@
 // These tests run real jobs, each far from its finding's threshold so that a busy machine cannot change the result. The
 // thresholds themselves are tested with made-up tasks, in monitor/findings.test.ts.
 import { existsSync, writeFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { StatusStore } from '../../dist/runtime/driver/monitor/store/status-store.js';
 import { parseSettings } from '../../dist/runtime/shared/settings/settings.js';
@@ -190,4 +192,45 @@ test('a slow task with no more data than the others is a straggler', async () =>
       .map((n) => (n === 0 ? slow(n) : n))
       .count();
   expect(await found('straggler', job)).toEqual([expect.stringMatching(/^Partition 0 took/)]);
+});
+
+test('tasks that are all as slow as that one have no straggler', async () => {
+  const wide = await contextForTest(QUIET, 'local[4]');
+  const job = (milliseconds) => () => wide.range(0, 4, 1, 4).map(taking(milliseconds)).count();
+  // A slot's first task takes longer, so all slots are started first.
+  await job(100)();
+  expect(await found('straggler', job(2000), wide)).toEqual([]);
+});
+
+test('too many partitions are found, and not if they are few or each has work to do', async () => {
+  const job = (partitions, f) => () => sc.range(0, partitions, 1, partitions).map(f).count();
+  expect(await found('manyPartitions', job(5000, String))).toEqual([
+    expect.stringMatching(/has 5,000 tasks.*coalesce/),
+  ]);
+  expect(await found('manyPartitions', job(100, String))).toEqual([]);
+  expect(await found('manyPartitions', job(1000, taking(6)))).toEqual([]);
+});
+
+test('garbage collection is found in tasks that do little else, and not in tasks that collect once', async () => {
+  const own = await contextForTest(QUIET);
+  // V8 would choose for itself when to collect, so the tasks ask for it. A busy machine slows the collector with them.
+  const job = (betweenPauses) => () =>
+    own
+      .range(0, 2, 1, 2)
+      .map(() => {
+        setFlagsFromString('--expose-gc');
+        const collectGarbage = runInNewContext('gc');
+        const alive = Array.from({ length: 100_000 }, (_, n) => ({ n }));
+        const end = performance.now() + 3000;
+        while (performance.now() < end) {
+          collectGarbage();
+          betweenPauses();
+        }
+        return alive.length;
+      })
+      .count();
+  expect(await found('garbage', job(taking(3000)), own)).toEqual([]);
+  expect(await found('garbage', job(taking(0)), own)).toEqual([
+    expect.stringMatching(/% of their time, collecting garbage/),
+  ]);
 });
