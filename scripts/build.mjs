@@ -1,9 +1,10 @@
-// Compiles the source to dist/, file by file. `--no-check` skips the type check, and `--no-types` the declarations too.
+// Compiles the source to dist/. `--no-check` skips the type check, and `--no-types` the declarations too.
 import { execFileSync } from 'node:child_process';
 import { chmodSync, cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { globSync } from 'tinyglobby';
+import { bundleModules } from './bundle-modules.mjs';
 import { writeEntryFiles } from './entry-files.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -31,6 +32,12 @@ for (const [output, { exports }] of Object.entries(metafile.outputs)) {
 const banner = { js: `/* zod:\n${readFileSync(new URL('LICENSE', import.meta.resolve('zod/package.json')))}*/` };
 const zod = { entryPoints: ['runtime/shared/settings/zod.ts'], outfile: 'dist/runtime/shared/settings/zod.js' };
 await build({ ...zod, banner, bundle: true, minifyWhitespace: true, format: 'esm', target: 'node20.19' });
+bundleModules({
+  driver: 'index.js',
+  sql: 'sql.js',
+  executor: 'executor/executor.js',
+  slot: 'executor/slot/slot-main.js',
+});
 for (const asset of files.filter((file) => !isSource(file))) cpSync(asset, `dist/${asset}`);
 chmodSync('dist/cli/main.js', 0o755);
 

@@ -12,7 +12,6 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { syncBuiltinESMExports } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { afterAll } from 'vitest';
@@ -171,10 +170,8 @@ export function disk() {
       return asStep(description, CHANGING_CALLS.includes(name), call);
     };
   }
-  syncBuiltinESMExports();
   afterAll(() => {
     for (const name of [...CHANGING_CALLS, ...READING_CALLS]) promises[name] = originals[name];
-    syncBuiltinESMExports();
     rmSync(place.root, { recursive: true, force: true });
   });
   return Object.assign(place, {

@@ -5,7 +5,7 @@ import { childOf, isS3, nameOf, relativePath } from '../../shared/file-systems/p
 import { isKnownDead, processIdentitySchema, thisProcess } from '../../shared/file-systems/process-identity.js';
 import { controlFolderOf, parseJson, SAVE_FORMAT } from '../../shared/file-systems/save-intent.js';
 import { isReusableName } from '../../shared/formats/output/output-path.js';
-import { z } from '../../shared/settings/zod.js';
+import * as z from '../../shared/settings/zod.js';
 
 const PREFIX = 'removing-';
 const noteSchema = z.object({ format: z.int(), remover: processIdentitySchema, paths: z.array(z.string()) });

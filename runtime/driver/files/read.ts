@@ -23,7 +23,7 @@ import { csvReadShape, type CsvReadOptions } from '../../shared/file-options/tab
 import { folderColumnsOf, type InputFile } from '../../shared/file-systems/partition-folders.js';
 import { compileDateFormat } from '../../shared/formats/cells/dates.js';
 import { planSplits } from '../../shared/formats/input/splits.js';
-import type { z } from '../../shared/settings/zod.js';
+import type * as z from '../../shared/settings/zod.js';
 import type { Engine } from '../engine/engine.js';
 import { Recipe, type Build } from '../engine/recipe.js';
 import { refuseBadRecordsInInput, skipOptionsOf } from './bad-record-files.js';

@@ -1,4 +1,4 @@
-import { z } from '../../shared/settings/zod.js';
+import * as z from '../../shared/settings/zod.js';
 import { callSite, type CallSite } from '../../shared/closure/call-site.js';
 import { checkOptions, invalidOption, saveShape, type SaveOptions } from '../../shared/file-options/options.js';
 import type { ParquetSaveOptions, StructType } from '../../shared/file-options/parquet-schema.js';

@@ -4,7 +4,7 @@ import type { Place } from '../../shared/checkpoint/place.js';
 import { processIdentitySchema, thisProcess } from '../../shared/file-systems/process-identity.js';
 import { CONTROL_FOLDER, controlFolderOf, parseJson, SAVE_FORMAT } from '../../shared/file-systems/save-intent.js';
 import type { ApplicationInfo } from '../../shared/settings/application-info.js';
-import { z } from '../../shared/settings/zod.js';
+import * as z from '../../shared/settings/zod.js';
 import type { SharedStore } from '../../shared/store/shared-store.js';
 
 const leaseRecordSchema = z.object({

@@ -54,7 +54,7 @@ export interface DeferredPartitioner {
   readonly [CHOOSE_PARTITIONER]: unknown;
 }
 
-travelsByName('HashPartitioner', HashPartitioner);
+travelsByName(import.meta.url, { HashPartitioner });
 
 class ResolvedPartitioner implements Partitioner {
   readonly numPartitions: number;
@@ -72,7 +72,7 @@ class ResolvedPartitioner implements Partitioner {
 /** The functions are kept beside the partitioners, which stay plain data that tasks can capture. */
 const functions = new WeakMap<ResolvedPartitioner, PartitionFunction>();
 
-travelsByName('ResolvedPartitioner', ResolvedPartitioner);
+travelsByName(import.meta.url, { ResolvedPartitioner });
 
 export function partitionerOfPlan(plan: PartitionerPlan): Partitioner {
   return plan.kind === 'hash' && plan.numPartitions > 0

@@ -1,4 +1,4 @@
-import { z } from '../../shared/settings/zod.js';
+import * as z from '../../shared/settings/zod.js';
 import { BrazierError, messageOf } from '../../shared/errors.js';
 import type { Settings } from '../../shared/settings/settings.js';
 

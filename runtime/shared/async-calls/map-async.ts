@@ -41,5 +41,4 @@ async function* callInOrder<Item, T>(
   }
 }
 
-travelsByName('mapInOrder', mapInOrder);
-travelsByName('mapBatchesInOrder', mapBatchesInOrder);
+travelsByName(import.meta.url, { mapInOrder, mapBatchesInOrder });

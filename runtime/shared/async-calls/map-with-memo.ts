@@ -130,12 +130,10 @@ function firstOf<T>(values: Values<T>): T {
   return first;
 }
 
-for (const [name, f] of Object.entries({
+travelsByName(import.meta.url, {
   checkedMemoKey,
   mapWithMemo,
   memoPartOf,
   partitionOfMemoKey,
   storedResultsOf,
-})) {
-  travelsByName(name, f);
-}
+});

@@ -37,4 +37,4 @@ function reviveRateLimit({ id, perSecond }: Rate): RateLimit {
   return new RateLimit(perSecond, id);
 }
 
-travelsByName('reviveRateLimit', reviveRateLimit);
+travelsByName(import.meta.url, { reviveRateLimit });

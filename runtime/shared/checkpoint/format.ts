@@ -1,6 +1,6 @@
 // This file defines what a checkpoint stores. Users keep named ones across releases: docs/fault-tolerance.md describes
 // the format.
-import { z } from '../settings/zod.js';
+import * as z from '../settings/zod.js';
 import { BrazierError } from '../errors.js';
 
 export const FORMAT_VERSION = 1;

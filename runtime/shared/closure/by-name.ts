@@ -7,7 +7,6 @@ import { hashKey, partitionHash } from '../values/hash.js';
 import { compareKeys } from '../values/order.js';
 import { MODULE_FILES, moduleIdOf } from './module-ids.js';
 import { require } from './require.js';
-import { rawStack } from './stack.js';
 
 export interface OwnName {
   name: string;
@@ -20,17 +19,18 @@ const names = new Map<object, OwnName>();
 const driverOnly = new Map<object, string>();
 
 /**
- * Sends a function, class or object as a reference. Call it at the top level of a module: a slot that meets the name
- * loads that module. Instances of a named class travel as their own properties. Stored data may hold the name.
+ * Sends functions, classes or objects as references. Call it at the top level of a module, with `import.meta.url`: a
+ * slot that meets a name loads that module. Instances of a named class travel as their own properties. Stored data may
+ * hold the names.
  */
-export function travelsByName<T extends object>(name: string, value: T): T {
-  const [, caller] = rawStack(2);
-  values.set(name, value);
-  const file = relative(RUNTIME_FOLDER, pathOf(caller.getFileName()!));
-  // A bundler moves all modules into one file, where the programs of slots and executors are not to be found.
+export function travelsByName(moduleUrl: string, valuesByName: Record<string, object>): void {
+  const file = relative(RUNTIME_FOLDER, pathOf(moduleUrl));
+  // A user's bundler moves all modules into one file, where the programs of slots and executors are not to be found.
   if (!/^(shared|driver|executor)[\\/]/.test(file)) throw bundledError();
-  names.set(value, { name, module: moduleIdOf(file) });
-  return value;
+  for (const [name, value] of Object.entries(valuesByName)) {
+    values.set(name, value);
+    names.set(value, { name, module: moduleIdOf(file) });
+  }
 }
 
 function bundledError(): BrazierError {
@@ -58,6 +58,4 @@ export function adviceIfDriverOnly(prototype: object): string | undefined {
   return driverOnly.get(prototype);
 }
 
-for (const [name, value] of Object.entries({ BrazierError, compareKeys, keysEqual, hashKey, partitionHash })) {
-  travelsByName(name, value);
-}
+travelsByName(import.meta.url, { BrazierError, compareKeys, keysEqual, hashKey, partitionHash });

@@ -1,5 +1,5 @@
 // These are the options of readers and writers, as users give them.
-import { z } from '../settings/zod.js';
+import * as z from '../settings/zod.js';
 import { BrazierError } from '../errors.js';
 import { nearest } from '../settings/nearest.js';
 

@@ -1,4 +1,4 @@
-import { z } from '../settings/zod.js';
+import * as z from '../settings/zod.js';
 import { columnTypes, recordShape, saveShape, type RecordReadOptions, type SaveOptions } from './options.js';
 
 interface CsvValues {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
-import { lstat, mkdir, open, readdir, readFile, realpath, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import fs from 'node:fs/promises';
 import { hasCode } from '../errors.js';
 import { concurrently } from './concurrently.js';
 import type { Entry, FileInfo, FileSystem } from './file-system.js';
@@ -11,13 +11,13 @@ import { byPath, childOf, parentOf } from './paths.js';
 const CHUNK_BYTES = 256 * 1024;
 const CREATE_ATTEMPTS = 5;
 
-async function entryAt(path: string, inspect: typeof stat): Promise<Entry | undefined> {
+async function entryAt(path: string, inspect: typeof fs.stat): Promise<Entry | undefined> {
   const found = await inspect(path).catch(ignoreMissing);
   return found && { path, size: found.size, version: String(found.mtimeMs), isFolder: found.isDirectory() };
 }
 
-async function childrenOf(folder: string, inspect: typeof stat): Promise<Entry[]> {
-  const names = (await readdir(folder).catch(ignoreMissing)) ?? [];
+async function childrenOf(folder: string, inspect: typeof fs.stat): Promise<Entry[]> {
+  const names = (await fs.readdir(folder).catch(ignoreMissing)) ?? [];
   const entries = await concurrently(names, (name) => entryAt(childOf(folder, name), inspect));
   return entries.filter((entry) => entry !== undefined).sort(byPath);
 }
@@ -25,20 +25,20 @@ async function childrenOf(folder: string, inspect: typeof stat): Promise<Entry[]
 export const localFileSystem: FileSystem = {
   stager: localStager,
 
-  stat: (path) => entryAt(path, stat),
+  stat: (path) => entryAt(path, fs.stat),
 
   async statFile(path) {
-    const entry = await entryAt(path, stat);
+    const entry = await entryAt(path, fs.stat);
     return entry?.isFolder ? undefined : entry;
   },
 
-  list: (folder) => childrenOf(folder, stat),
+  list: (folder) => childrenOf(folder, fs.stat),
 
   async listAll(root) {
     const files: FileInfo[] = [];
     const folders = [root];
     for (const folder of folders) {
-      for (const entry of await childrenOf(folder, lstat)) {
+      for (const entry of await childrenOf(folder, fs.lstat)) {
         if (entry.isFolder) folders.push(entry.path);
         else files.push(entry);
       }
@@ -48,7 +48,7 @@ export const localFileSystem: FileSystem = {
 
   async *read(file, start = 0, end = Infinity) {
     if (start >= end) return;
-    const handle = await open(file.path);
+    const handle = await fs.open(file.path);
     try {
       refuseReplacedPart(file, await handle.stat());
       yield* handle.createReadStream({ start, end: end - 1, highWaterMark: CHUNK_BYTES, autoClose: false });
@@ -57,16 +57,16 @@ export const localFileSystem: FileSystem = {
     }
   },
 
-  readIfExists: (path) => readFile(path).catch(ignoreMissing),
+  readIfExists: (path) => fs.readFile(path).catch(ignoreMissing),
 
   async write(path, content) {
     const hidden = childOf(parentOf(path), `.${randomUUID()}`);
-    await mkdir(parentOf(path), { recursive: true });
+    await fs.mkdir(parentOf(path), { recursive: true });
     try {
-      await writeFile(hidden, content);
-      await rename(hidden, path);
+      await fs.writeFile(hidden, content);
+      await fs.rename(hidden, path);
     } finally {
-      await rm(hidden, { force: true });
+      await fs.rm(hidden, { force: true });
     }
   },
 
@@ -75,28 +75,28 @@ export const localFileSystem: FileSystem = {
       try {
         // One synchronous call makes all the folders, so that a kill hardly ever leaves an empty output folder.
         mkdirSync(parentOf(path), { recursive: true });
-        await writeFile(path, content, { flag: 'wx' });
+        await fs.writeFile(path, content, { flag: 'wx' });
         return true;
       } catch (error) {
         const { syscall } = error as NodeJS.ErrnoException;
         if (hasCode(error, 'EEXIST') && syscall === 'open') return false;
         // Another process may have removed the folder as empty.
         if (hasCode(error, 'ENOENT') && attempt < CREATE_ATTEMPTS) continue;
-        if (syscall === 'write') await rm(path, { force: true });
+        if (syscall === 'write') await fs.rm(path, { force: true });
         throw error;
       }
     }
   },
 
   async remove(paths) {
-    await concurrently(paths, (path) => rm(path, { force: true }));
+    await concurrently(paths, (path) => fs.rm(path, { force: true }));
   },
 
   // A killed attempt may still be adding a file.
-  removeFolder: (folder) => rm(folder, { recursive: true, force: true, maxRetries: 5 }),
+  removeFolder: (folder) => fs.rm(folder, { recursive: true, force: true, maxRetries: 5 }),
 
   // rmdir fails on a folder that is not empty, which then stays.
-  removeIfEmpty: (folder) => rmdir(folder).catch(() => {}),
+  removeIfEmpty: (folder) => fs.rmdir(folder).catch(() => {}),
 
   async pruneFolders(root, removed) {
     const folders = new Set(removed.map(parentOf));
@@ -105,5 +105,5 @@ export const localFileSystem: FileSystem = {
     for (const folder of [...folders].sort().reverse()) await localFileSystem.removeIfEmpty(folder);
   },
 
-  canonical: async (path) => (await realpath(path).catch(ignoreMissing)) ?? path,
+  canonical: async (path) => (await fs.realpath(path).catch(ignoreMissing)) ?? path,
 };

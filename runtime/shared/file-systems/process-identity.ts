@@ -2,7 +2,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { hasCode } from '../errors.js';
-import { z } from '../settings/zod.js';
+import * as z from '../settings/zod.js';
 
 export const processIdentitySchema = z.object({
   host: z.string(),

@@ -1,6 +1,6 @@
 // An intent is the record that a save writes before it publishes anything. It is a stored format, which docs/saving.md describes.
 import { BrazierError } from '../errors.js';
-import { z } from '../settings/zod.js';
+import * as z from '../settings/zod.js';
 import { concurrently } from './concurrently.js';
 import type { FileSystem, StagedFile } from './file-system.js';
 import { childOf, isS3, nameOf, parentOf, relativePath, segmentsOf } from './paths.js';

@@ -76,5 +76,4 @@ export class Best<T> implements Fold<Candidates, T> {
   }
 }
 
-travelsByName('Gathering', Gathering);
-travelsByName('Best', Best);
+travelsByName(import.meta.url, { Gathering, Best });

@@ -71,6 +71,4 @@ export function reduceCopy<Sum, Value>(reducer: Reducer<Sum, Value>, sum: Sum, v
   return isObject(sum) ? reducer(sum, deepCopy(value)) : deepCopy(reducer(sum, value));
 }
 
-travelsByName('deepCopy', deepCopy);
-travelsByName('reduceChecked', reduceChecked);
-travelsByName('reduceCopy', reduceCopy);
+travelsByName(import.meta.url, { deepCopy, reduceChecked, reduceCopy });

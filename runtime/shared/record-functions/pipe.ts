@@ -59,4 +59,4 @@ async function feed(records: Iterable<unknown>, stdin: NodeJS.WritableStream): P
   stdin.end(chunk);
 }
 
-travelsByName('pipeThrough', pipeThrough);
+travelsByName(import.meta.url, { pipeThrough });

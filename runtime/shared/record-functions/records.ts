@@ -103,7 +103,7 @@ export class Template<T> {
   }
 }
 
-for (const [name, value] of Object.entries({
+travelsByName(import.meta.url, {
   asPair,
   hasAny,
   batchesOf,
@@ -112,6 +112,4 @@ for (const [name, value] of Object.entries({
   callOnEach,
   finish,
   Template,
-})) {
-  travelsByName(name, value);
-}
+});

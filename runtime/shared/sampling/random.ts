@@ -67,4 +67,4 @@ export class Random {
   }
 }
 
-travelsByName('Random', Random);
+travelsByName(import.meta.url, { Random });

@@ -124,13 +124,11 @@ export class KeySampler implements Fold<Reservoir> {
   }
 }
 
-for (const [name, value] of Object.entries({
+travelsByName(import.meta.url, {
   sampled,
   sampledByKey,
   sampledExactly,
   withinShare,
   recordsAt,
   KeySampler,
-})) {
-  travelsByName(name, value);
-}
+});

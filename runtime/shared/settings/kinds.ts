@@ -1,4 +1,4 @@
-import { z } from './zod.js';
+import * as z from './zod.js';
 import { parseBytes, parseMilliseconds } from './units.js';
 
 /** Defines one setting. A value may come as text, from a manifest or a command line, or typed, from a program. */

@@ -51,4 +51,4 @@ function sigma(share: number): number {
   return sum;
 }
 
-travelsByName('DistinctCounter', DistinctCounter);
+travelsByName(import.meta.url, { DistinctCounter });

@@ -107,4 +107,4 @@ export class Bucketing implements Fold<number[]> {
   }
 }
 
-for (const [name, value] of Object.entries({ Summing, Moments, Bucketing })) travelsByName(name, value);
+travelsByName(import.meta.url, { Summing, Moments, Bucketing });

@@ -166,4 +166,4 @@ export class TaskContext {
   }
 }
 
-travelsByName('TaskContext', TaskContext);
+travelsByName(import.meta.url, { TaskContext });

@@ -64,4 +64,4 @@ export class UsersRules<State, In> implements Rules<State, In> {
   }
 }
 
-for (const [name, value] of Object.entries({ Adding, Listing, UsersRules })) travelsByName(name, value);
+travelsByName(import.meta.url, { Adding, Listing, UsersRules });

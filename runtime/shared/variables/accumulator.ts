@@ -214,4 +214,4 @@ function reviveAccumulator(definition: Definition): object {
   return definition.numeric ? new AccumulatingNumbers(definition, rules) : new Accumulating(definition, rules);
 }
 
-travelsByName('reviveAccumulator', reviveAccumulator);
+travelsByName(import.meta.url, { reviveAccumulator });

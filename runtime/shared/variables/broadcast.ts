@@ -144,4 +144,4 @@ function reviveBroadcast(reference: Reference): Broadcast<unknown> {
   return originals.get(reference.id) ?? new Copy(reference);
 }
 
-travelsByName('reviveBroadcast', reviveBroadcast);
+travelsByName(import.meta.url, { reviveBroadcast });

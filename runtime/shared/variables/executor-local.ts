@@ -63,5 +63,4 @@ function reviveSlotValue<T>(definition: Definition<T>): SlotValue<T> {
   return new SlotValue(definition);
 }
 
-travelsByName('executorLocal', executorLocal);
-travelsByName('reviveSlotValue', reviveSlotValue);
+travelsByName(import.meta.url, { executorLocal, reviveSlotValue });

@@ -1,7 +1,7 @@
 // These are the fields of stored events that the pages rely on. Checking them finds damage at its line, where it would
 // otherwise show as a broken page or a wrong figure. Other fields and types pass, since later releases add them.
 import { processIdentitySchema } from '../../../shared/file-systems/process-identity.js';
-import { z } from '../../../shared/settings/zod.js';
+import * as z from '../../../shared/settings/zod.js';
 import type { SparkEvent } from '../../events/events.js';
 
 const id = z.int().nonnegative();

@@ -2,7 +2,7 @@ import type { SaveOptions } from '../../../shared/file-options/options.js';
 import type { CsvSaveOptions } from '../../../shared/file-options/table-options.js';
 import { fileSystemFor } from '../../../shared/file-systems/file-system.js';
 import { resolvePath } from '../../../shared/file-systems/paths.js';
-import { z } from '../../../shared/settings/zod.js';
+import * as z from '../../../shared/settings/zod.js';
 import { checkFunction } from '../../arguments.js';
 import { lastBatchIdsAmong, StreamCommits } from '../../commit/stream-batches.js';
 import type { TableFormat } from '../files/options/read-options.js';

@@ -2,7 +2,7 @@
 import { BrazierError } from '../../../shared/errors.js';
 import { checkOptions, invalidOption } from '../../../shared/file-options/options.js';
 import type { Settings } from '../../../shared/settings/settings.js';
-import { z } from '../../../shared/settings/zod.js';
+import * as z from '../../../shared/settings/zod.js';
 import type { Server } from '../../../shared/sql/postgres/plans.js';
 import type { Schema } from '../../../shared/sql/values/type-names.js';
 import { parseTableName } from './server/table-name.js';

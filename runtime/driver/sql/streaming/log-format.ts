@@ -1,7 +1,7 @@
 // The files of a query's log are a stored format, which docs/streaming.md describes.
 import { BrazierError } from '../../../shared/errors.js';
 import { parseJson } from '../../../shared/file-systems/save-intent.js';
-import { z } from '../../../shared/settings/zod.js';
+import * as z from '../../../shared/settings/zod.js';
 
 export const LOG_FORMAT = 1;
 export const QUERY_FILE = 'query.json';

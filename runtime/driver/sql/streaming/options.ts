@@ -2,7 +2,7 @@
 import { checkOptions, invalidOption } from '../../../shared/file-options/options.js';
 import { resolvePath } from '../../../shared/file-systems/paths.js';
 import { parseMilliseconds } from '../../../shared/settings/units.js';
-import { z } from '../../../shared/settings/zod.js';
+import * as z from '../../../shared/settings/zod.js';
 
 export interface StreamReadOptions {
   /** A batch takes at most this many new files, the oldest first. By default it takes all. */

@@ -74,7 +74,4 @@ export function soundexOf(text: string | null): string | null {
   return `${text[0].toUpperCase()}${digits.join('')}000`.slice(0, 4);
 }
 
-travelsByName('murmur3Of', murmur3Of);
-travelsByName('xxHash64Of', xxHash64Of);
-travelsByName('crc32Of', crc32Of);
-travelsByName('soundexOf', soundexOf);
+travelsByName(import.meta.url, { murmur3Of, xxHash64Of, crc32Of, soundexOf });

@@ -26,5 +26,4 @@ function asObject(record: unknown, names?: readonly string[]): unknown {
   return names ? recordsOfColumns(columnsOfRecords([record], names), names)[0] : record;
 }
 
-travelsByName('typeOfPartition', typeOfPartition);
-travelsByName('digitsOfPartition', digitsOfPartition);
+travelsByName(import.meta.url, { typeOfPartition, digitsOfPartition });

@@ -11,7 +11,7 @@ import {
   type RecordReadOptions,
 } from '../../../../shared/file-options/options.js';
 import { csvReadShape, type CsvDialect } from '../../../../shared/file-options/table-options.js';
-import { z } from '../../../../shared/settings/zod.js';
+import * as z from '../../../../shared/settings/zod.js';
 import type { Field } from '../../../../shared/sql/schema/field.js';
 import { fieldsOfSchema, type Schema } from '../../../../shared/sql/values/type-names.js';
 

@@ -1,7 +1,7 @@
 // These are the options of `df.write`. Those that the saves of RDDs have too mean the same there.
 import { checkOptions, invalidOption, saveShape, type SaveOptions } from '../../../../shared/file-options/options.js';
 import { csvSaveShape, type CsvSaveOptions } from '../../../../shared/file-options/table-options.js';
-import { z } from '../../../../shared/settings/zod.js';
+import * as z from '../../../../shared/settings/zod.js';
 import type { SinkFormat } from '../../../../shared/sql/files/plans.js';
 import type { TableFormat } from './read-options.js';
 
