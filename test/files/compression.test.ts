@@ -1,7 +1,10 @@
 // Each rows.jsonl fixture holds 30,000 lines, from {"n":0} to {"n":99} and round again. The zstd and bzip2 files are two
 // streams end to end, and the zip archive also has a folder and a hidden file as macOS adds.
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import { afterAll, describe, expect, test } from 'vitest';
+import { gunzip } from '../../dist/runtime/shared/formats/compression/gzip.js';
 import { startS3 } from '../support/s3.js';
 import { scratch, startContext } from './support.js';
 
@@ -16,6 +19,34 @@ const { write } = scratch();
 const fixture = (name) => `${import.meta.dirname}/fixtures/compressed/${name}`;
 const ROWS = Array.from({ length: 30_000 }, (_, i) => ({ n: i % 100 }));
 const LINES = ROWS.map((row) => JSON.stringify(row));
+
+describe('a .gz file that is padded with zeros', () => {
+  const [first, second] = [gzipSync('a\n'), gzipSync('b\n')];
+  const read = (...parts) => sc.textFile(write('a.gz', Buffer.concat(parts))).collect();
+
+  // The file is read in chunks of 256 KiB.
+  test.each([1, 512, 256 * 1024 - first.length, 1_000_000])('gives the members after %i of them', async (count) => {
+    expect(await read(first, Buffer.alloc(count), second, Buffer.alloc(count))).toEqual(['a', 'b']);
+  });
+
+  test.each([-1, 0, 1, 2, 3])('is whole for a slow reader if a chunk ends %i bytes after a member', async (offset) => {
+    const text = 'a'.repeat(600_000);
+    const member = gzipSync(text);
+    const bytes = Buffer.concat([member, Buffer.alloc(2), second]);
+    const cut = member.length + offset;
+    const read = (_file, start) => [bytes.subarray(start, cut), bytes.subarray(Math.max(start, cut))];
+    let content = '';
+    for await (const chunk of gunzip({ read }, { size: bytes.length })) {
+      content += chunk;
+      await sleep(5);
+    }
+    expect(content).toBe(`${text}b\n`);
+  });
+
+  test('is refused if other data follows them', async () => {
+    await expect(read(first, Buffer.alloc(8), Buffer.from('b\nc\n'))).rejects.toThrow(/damaged or not gzip/);
+  });
+});
 
 describe.each(['zst', 'bz2', 'zip'])('a .%s file', (extension) => {
   const name = `rows.jsonl.${extension}`;

@@ -150,6 +150,17 @@ test('written text stays text in a spreadsheet', async () => {
   expect(await written({ escapeFormulas: false, columns: ['=a'], header: false })).toBe('=1+1\n');
 });
 
+test('rows that partitionBy leaves without a cell are refused', async () => {
+  const saving = sc.parallelize([{ day: 1 }, { day: 1 }], 1).saveAsCsvFile(fresh(), { partitionBy: 'day' });
+  await expect(saving).rejects.toThrow('needs a field beside those of partitionBy');
+});
+
+test('a quoted name that begins with a space takes no space from the cells', async () => {
+  const [out, rows] = [fresh(), [{ a: '1', ' b': ' x' }]];
+  await sc.parallelize(rows, 1).saveAsCsvFile(out);
+  expect(await sc.csvFile(out).collect()).toEqual(rows);
+});
+
 test('a column to write that no record has is warned of', async () => {
   const log = watchLog();
   await sc.parallelize([{ price: 1 }], 1).saveAsCsvFile(fresh(), { columns: ['prise'] });

@@ -1,10 +1,7 @@
 // Node inflates gzip and zip on its thread pool, so an executor's I/O thread drives those. The decoders of zstd and
 // bzip2 would block that thread, so they run in the slot.
-import { pipeline, Readable } from 'node:stream';
 import type { FileInfo, FileSystem } from '../../file-systems/file-system.js';
 import { compressionOf, decompressionError } from './compression.js';
-
-const GUNZIP_CHUNK_BYTES = 256 * 1024;
 
 type Decompressor = (chunks: Iterator<Uint8Array>, size: number) => Generator<Uint8Array>;
 
@@ -45,8 +42,8 @@ export async function* inflate(fileSystem: FileSystem, file: FileInfo): AsyncGen
       const { unzip } = await import('./zip.js');
       yield* unzip(fileSystem, file);
     } else {
-      const { createGunzip } = await import('node:zlib');
-      yield* pipeline(Readable.from(fileSystem.read(file)), createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }), () => {});
+      const { gunzip } = await import('./gzip.js');
+      yield* gunzip(fileSystem, file);
     }
   } catch (error) {
     throw decompressionError(error, file.path);

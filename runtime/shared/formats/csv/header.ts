@@ -73,12 +73,18 @@ export function readLayout(
   }
   const { syntax, rows } = chooseDelimiter(fromHeader, found > 0, fail);
   const [header] = rows;
-  if (input.decode(head.subarray(header.start, header.end)) === undefined) fail(notDecodable(input), header);
-  const isSpaced = header.cells.length > 1 && header.cells.slice(1).every((cell) => cell.startsWith(' '));
+  const headerText = input.decode(head.subarray(header.start, header.end)) ?? fail(notDecodable(input), header);
+  const isSpaced = hasSpaceAfterEachDelimiter(header, headerText, syntax);
   const cells = isSpaced ? withoutSpaces(header.cells, syntax) : header.cells;
   const names = checkedNames({ ...header, cells }, wanted.all, fail);
   window.consume(header.end);
   return { syntax, names, isSpaced };
+}
+
+/** A space within quotes is a part of the name, and says nothing about the other rows. */
+function hasSpaceAfterEachDelimiter({ cells }: Row, text: string, { delimiter, quote }: CsvSyntax): boolean {
+  if (quote && text.includes(`${delimiter}${quote} `)) return false;
+  return cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' '));
 }
 
 function skipLines(window: Window, count: number): void {

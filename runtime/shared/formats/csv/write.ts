@@ -39,6 +39,8 @@ export function csvEncoder(out: Output, options: CsvPlan, partitionBy: string[],
     if (!hasFields(record) || !columns) {
       throw unwritable(`CSV rows are all objects or all arrays, and one is ${kindOf(record)}.`);
     }
+    // A row with no cell would be an empty line, which readers pass over.
+    if (columns.length === 0) throw unwritable('A CSV row needs a field beside those of partitionBy.');
     const names = columns;
     for (const name of unseen) if (name in record) unseen.delete(name);
     const extra = options.columns

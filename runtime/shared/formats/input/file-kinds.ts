@@ -42,13 +42,13 @@ const KINDS: Kind[] = [
 ];
 
 /**
- * Read as CSV, a line of JSON would pass for a header or a row. Other files that end with `.json` are let through, as
- * a one-line manifest among CSV files adds no row.
+ * Read as CSV, a line of JSON would pass for a header or a row. Only the part files of a save are refused, as a
+ * program may have its reasons to read another file so.
  */
 const OTHER_TEXT_FORMATS: Partial<Record<ScanPlan['format'], Kind>> = {
   csv: {
     what: 'JSON',
-    extension: /(\/part-[^/]*\.json|\.jsonl|\.ndjson)$/i,
+    extension: /\/part-[^/]*\.json$/i,
     advice: 'Read it as JSON, or leave it out with a glob such as **/*.csv.',
   },
   json: {
