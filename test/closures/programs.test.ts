@@ -105,6 +105,16 @@ test.each([
   expect(await linesOf(node([...args, `main.${ending}`], { cwd: folder }))).toEqual(['7']);
 });
 
+test('a package travels when a loader such as tsx has already loaded esbuild', async () => {
+  const main = `import 'esbuild'; import dayjs from 'dayjs'; import { SparkContext } from 'brazier';
+    const sc = await SparkContext.create({ master: 'local[1]', conf: { 'spark.ui.enabled': false } });
+    console.log(await sc.range(1).map(() => dayjs('2031-04-03').format('YYYY')).first());
+    console.log(process.env.ESBUILD_WORKER_THREADS);
+    await sc.stop();`;
+  const folder = projectOf({ 'main.mts': main }, ['dayjs', 'esbuild']);
+  expect(await linesOf(node([...TSX, 'main.mts'], { cwd: folder }))).toEqual(['2031', 'undefined']);
+});
+
 test.each([
   [
     'with a byte order mark, CRLF and a trailing comma',

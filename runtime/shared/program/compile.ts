@@ -43,9 +43,7 @@ export function transform(source: string, options: Options): string {
 
 /** Compiles code under the tsconfig.json that applies to `options.sourcefile`. */
 export function runEsbuild(source: string, options: Options): Esbuild.TransformResult {
-  // A short-lived process for each file starts sooner than a thread and a service, and leaves nothing running.
-  process.env.ESBUILD_WORKER_THREADS ??= '0';
-  const esbuild = createRequire(import.meta.url)('esbuild') as typeof Esbuild;
+  const esbuild = loadEsbuild();
   const configured = options.loader === 'js' ? {} : runTimeOptionsOf(resolve(options.sourcefile));
   const tsconfigRaw = { compilerOptions: { ...configured, ...options.tsconfigRaw?.compilerOptions } };
   const target = `node${process.versions.node}`;
@@ -55,6 +53,16 @@ export function runEsbuild(source: string, options: Options): Esbuild.TransformR
     const [first] = (error as Partial<Esbuild.TransformFailure>).errors ?? [];
     throw first ? new SyntaxError(describeMessage(first)) : error;
   }
+}
+
+/** A short-lived process for each file starts sooner than a thread and a service, and leaves nothing running. */
+function loadEsbuild(): typeof Esbuild {
+  const isChosenByUser = process.env.ESBUILD_WORKER_THREADS !== undefined;
+  process.env.ESBUILD_WORKER_THREADS ??= '0';
+  const esbuild = createRequire(import.meta.url)('esbuild') as typeof Esbuild;
+  // If tsx or the program has loaded esbuild already, it still starts a thread, which never answers if it sees this.
+  if (!isChosenByUser) delete process.env.ESBUILD_WORKER_THREADS;
+  return esbuild;
 }
 
 export function runTimeOptionsOf(file: string): Record<string, unknown> {
