@@ -35,6 +35,17 @@ test('a script with a view and a value prints CSV, in order', async () => {
   ]);
 });
 
+test('a value with a fraction needs a cast, since DuckDB would round it to the type of a column', async () => {
+  const idsWhere = (condition, value) =>
+    sql([`SELECT id FROM 'my orders.csv' WHERE ${condition}`, '--format', 'csv', '--param', `min=${value}`]);
+  for (const value of ['1.5', '15e-1']) {
+    const stderr = expect.stringContaining('$min::DOUBLE');
+    expect(await idsWhere('id > $min', value)).toEqual({ code: 1, stdout: '', stderr });
+  }
+  expect(await linesOf(idsWhere('id > $min::DOUBLE AND id > cast($min AS DOUBLE)', '1.5'))).toEqual(['id', '2']);
+  expect(await linesOf(idsWhere('id > $min', '1.0'))).toEqual(['id', '2']);
+});
+
 test('a piped query prints JSON Lines with every digit', async () => {
   const input = `SELECT 9007199254740993 AS "2031", 12345678901234567.89 AS n, [TIMESTAMPTZ '2031-04-03 10:00:00.123456Z'] AS n`;
   const [line] = await linesOf(sql(['--format', 'json'], { input }));
