@@ -1,4 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
+import { z } from 'zod';
+import { z as z3 } from 'zod3';
 import { scratch, startContext } from './support.js';
 
 const sc = await startContext();
@@ -51,6 +53,17 @@ test('parse checks and converts each record', async () => {
   const content = '{"n":1}\n{"n":"2"}\n{"n":3}';
   await expect(read(content, { parse })).rejects.toThrow(/line 2: parse refused .*n is no number/);
   expect(await read(content, { parse, onBadRecord: 'skip' })).toEqual([1, 3]);
+});
+
+test.each([
+  ['4', z],
+  ['3', z3],
+])('the issues of zod %s are given on one line', async (_version, zod) => {
+  const { parse } = zod.object({
+    id: zod.string({ message: 'No id' }),
+    sizes: zod.array(zod.number().min(1, 'Small')),
+  });
+  await expect(read('{"sizes": [1, 0]}\n', { parse })).rejects.toThrow(': id: No id; sizes.1: Small.');
 });
 
 test('a value that JSON would empty is refused', async () => {

@@ -42,7 +42,15 @@ function recordParserOf(
     try {
       return check ? check(value) : value;
     } catch (error) {
-      throw new RecordProblem(`parse refused ${quoteValue(json)}: ${messageOf(error)}.`);
+      throw new RecordProblem(`parse refused ${quoteValue(json)}: ${reasonOf(error)}.`);
     }
   };
+}
+
+/** The message of a zod error is many lines of JSON, so its issues are listed on one line instead. */
+function reasonOf(error: unknown): string {
+  if (!(error instanceof Error) || !error.name.endsWith('ZodError')) return messageOf(error);
+  const { issues } = error as Error & { issues: { path: PropertyKey[]; message: string }[] };
+  const reasons = issues.map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message));
+  return messageOf(reasons.join('; '));
 }
