@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { APPLICATIONS } from './resources/kinds.js';
 import type { BrazierApplication, ApplicationStatus } from './resources/application.js';
 
+/** Events with these reasons have the type Normal, and all others are warnings. */
 const ORDINARY = /^(Admitted|Running|Completed|Suspended|Resumed|SpecChanged|DriverDisrupted|WaitingFor.*)$/;
 const MAX_MESSAGE_LENGTH = 1000;
 
@@ -10,8 +11,9 @@ export function eventsFor({ metadata, status = {} }: BrazierApplication, before:
   const { name, namespace, uid } = metadata;
   const causes: [reason: string, message: string][] = [];
   const crash = status.attempt?.lastExecutorFailureAt;
-  if (crash && crash !== before.attempt?.lastExecutorFailureAt)
+  if (crash && crash !== before.attempt?.lastExecutorFailureAt) {
     causes.push(['ExecutorFailed', status.attempt!.lastExecutorFailure!]);
+  }
   if (status.reason !== before.reason) causes.push([status.reason!, status.message!]);
   const now = new Date().toISOString();
   return causes.map(([reason, message]) => ({

@@ -41,8 +41,9 @@ export class OperatorMetrics {
     this.leader.set(gauges ? 1 : 0);
     this.memory.set(process.memoryUsage.rss());
     this.depth.set(gauges?.queueDepth() ?? 0);
-    for (const phase of PHASES)
+    for (const phase of PHASES) {
       this.phases.set({ phase }, applications.filter(({ status }) => status?.phase === phase).length);
+    }
     return this.registry.metrics();
   }
 }

@@ -25,7 +25,8 @@ export type OperatorOptions = z.output<typeof operatorOptions>;
 
 export function readOptions(): OperatorOptions {
   const { data, error } = operatorOptions.safeParse(JSON.parse(process.env.BRAZIER_OPERATOR ?? '{}'));
-  if (error)
+  if (error) {
     throw new Error(`The chart's values are not valid, or it is of another release.\n${z.prettifyError(error)}`);
+  }
   return data;
 }

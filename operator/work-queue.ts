@@ -1,5 +1,6 @@
 const WORKERS = 16;
 const STARTS_PER_SECOND = 500;
+const REFILL_EVERY_MS = 100;
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -26,10 +27,10 @@ export class WorkQueue {
 
   start(): void {
     const refill = () => {
-      this.startsLeft = STARTS_PER_SECOND / 10;
+      this.startsLeft = (STARTS_PER_SECOND * REFILL_EVERY_MS) / 1000;
       this.startWaiting();
     };
-    setInterval(refill, 100).unref();
+    setInterval(refill, REFILL_EVERY_MS).unref();
     refill();
   }
 
@@ -67,9 +68,8 @@ export class WorkQueue {
   }
 
   private addAfter(key: string, milliseconds: number): void {
-    this.timers.set(
-      key,
-      setTimeout(() => this.add(key), Math.min(Math.max(1, milliseconds), LONGEST_TIMER_MS)).unref(),
-    );
+    const delay = Math.min(Math.max(1, milliseconds), LONGEST_TIMER_MS);
+    const timer = setTimeout(() => this.add(key), delay).unref();
+    this.timers.set(key, timer);
   }
 }

@@ -57,6 +57,7 @@ export class Admission {
     const applications = this.caches.applications.values().filter(needsCapacity);
     this.dryRuns.keepOnly(applications);
     const entries = applications.map((application) => this.entryOf(application));
+    // Applications that are admitted already come before those that are queued.
     entries.sort((a, b) => Number(isQueued(a)) - Number(isQueued(b)) || byRank(a.request, b.request));
 
     const before = this.results;
@@ -102,7 +103,8 @@ export class Admission {
     const { at, refusal } = dryRun!;
     const age = Date.now() - at;
     const waitsForCapacity = planned !== undefined && planned.executors === undefined;
-    const maxAge = waitsForCapacity ? MAX_AGE_IN_QUEUE_MS : refusal ? MAX_AGE_OF_REFUSAL_MS : MAX_AGE_TO_START_MS;
+    const maxAgeOutsideQueue = refusal ? MAX_AGE_OF_REFUSAL_MS : MAX_AGE_TO_START_MS;
+    const maxAge = waitsForCapacity ? MAX_AGE_IN_QUEUE_MS : maxAgeOutsideQueue;
     if (age >= maxAge) this.dryRuns.request(application);
 
     if (waitsForCapacity) return planned;

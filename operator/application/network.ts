@@ -34,7 +34,7 @@ export class ApplicationNetwork {
     private readonly log: Logger,
   ) {}
 
-  /** Rejects if the NetworkPolicy cannot be made, since no pod may start unprotected. A UI is not worth that. */
+  /** Rejects if the NetworkPolicy cannot be made, since no pod may start unprotected. A failed UI only warns. */
   async create(application: BrazierApplication): Promise<void> {
     const { policy } = this.options;
     this.tried.set(keyOf(application.metadata), application.metadata.uid);

@@ -142,6 +142,7 @@ export class ApplicationReconciler {
   }
 }
 
+/** The id changes whenever an attempt starts or ends, so a failure to create a pod is not held against the next one. */
 function attemptIdOf({ metadata, status }: BrazierApplication): string {
   return `${metadata.uid} ${status?.attempts} ${status?.attempt !== undefined}`;
 }

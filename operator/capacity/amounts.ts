@@ -27,11 +27,15 @@ export function parseQuantity(quantity: string | number): number {
 /** Converts a list of resources. A bare name, such as `cpu`, means the request. */
 export function amountsOf(quantities: Quantities, prefix = 'requests.'): Amounts {
   const entries = Object.entries(quantities ?? {}).map(([name, quantity]) => {
-    const isPods = name === 'pods' || name === 'count/pods';
-    const key = isPods ? 'pods' : /^(requests|limits)\./.test(name) ? name : prefix + name;
+    const key = quotaNameOf(name, prefix);
     return [key, Math.round(parseQuantity(quantity) * (key.endsWith('.cpu') ? 1000 : 1))];
   });
   return Object.fromEntries(entries) as Amounts;
+}
+
+function quotaNameOf(resource: string, prefix: string): string {
+  if (resource === 'pods' || resource === 'count/pods') return 'pods';
+  return /^(requests|limits)\./.test(resource) ? resource : prefix + resource;
 }
 
 /** Writes an amount exactly, as a quantity that a manifest could hold. */

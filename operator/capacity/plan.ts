@@ -46,7 +46,7 @@ export function planAdmission(requests: AdmissionRequest[], cluster: ClusterView
   const queued = ordered.filter(({ granted }) => granted === undefined);
 
   const results = new Map<string, AdmissionResult>();
-  for (const request of admitted) results.set(request.id, { executors: planner.keepPromises(request) });
+  for (const request of admitted) results.set(request.id, { executors: planner.reserveGranted(request) });
   for (const request of queued) results.set(request.id, planner.admit(request));
   for (const request of [...admitted, ...queued]) {
     const { executors } = results.get(request.id)!;
@@ -63,7 +63,7 @@ export function byRank(a: AdmissionRequest, b: AdmissionRequest): number {
 class Planner {
   private readonly whenEmpty: FreeCapacity;
   private readonly free: FreeCapacity;
-  // What a waiting application needs is closed to those behind it, or small ones would starve it.
+  // The nodes and quotas for which an application waits are closed to those behind it, or small ones would starve it.
   private readonly closedNodes = new Set<string>();
   private readonly closedQuotas: QuotaView[] = [];
 
@@ -76,7 +76,7 @@ class Planner {
   }
 
   /** Reserves room for the promised pods that are on no node yet, and returns the number of promised executors. */
-  keepPromises({ namespace, driver, executor, placed, minimum, wanted, granted }: AdmissionRequest): number {
+  reserveGranted({ namespace, driver, executor, placed, minimum, wanted, granted }: AdmissionRequest): number {
     const executors = Math.max(minimum, placed.executors, Math.min(wanted, granted!));
     if (placed.drivers === 0) this.free.reserve(driver, namespace);
     for (let i = placed.executors; i < executors; i++) this.free.reserve(executor, namespace);

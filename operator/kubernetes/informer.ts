@@ -76,7 +76,8 @@ export class Informer<T extends Resource, Kept> {
 
   private async follow(selection: Selection, listed: () => void): Promise<never> {
     let version: string | undefined;
-    for (let pause = FIRST_RETRY_MS; ; await delay(pause)) {
+    let pause = FIRST_RETRY_MS;
+    for (;;) {
       try {
         version ??= await this.list(selection);
         listed();
@@ -91,6 +92,7 @@ export class Informer<T extends Resource, Kept> {
         else this.log.warn(`Watching ${this.kind.plural} failed, and is tried again: ${messageOf(error)}`);
         pause = Math.min(pause * 2, LONGEST_RETRY_MS);
       }
+      await delay(pause);
     }
   }
 

@@ -83,8 +83,9 @@ export class Transport {
 
   private async currentConnection(): Promise<Connection> {
     if (this.connection && Date.now() < this.connection.expiresAt) return this.connection;
-    const complaint = "The kubeconfig's credential plugin did not answer. If it asks you to log in, run kubectl first.";
-    this.connecting ??= withTimeLimit(connect(this.target), complaint);
+    const timeoutMessage =
+      "The kubeconfig's credential plugin did not answer. If it asks you to log in, run kubectl first.";
+    this.connecting ??= withTimeLimit(connect(this.target), timeoutMessage);
     try {
       this.connection = await this.connecting;
       return this.connection;
@@ -117,10 +118,10 @@ export class Transport {
   }
 }
 
-function withTimeLimit<T>(work: Promise<T>, complaint: string, abandon?: () => void): Promise<T> {
+function withTimeLimit<T>(work: Promise<T>, timeoutMessage: string, abandon?: () => void): Promise<T> {
   return new Promise((resolve, reject) => {
     const giveUp = () => {
-      reject(new Error(complaint));
+      reject(new Error(timeoutMessage));
       abandon?.();
     };
     const timer = setTimeout(giveUp, REQUEST_TIMEOUT_MS);

@@ -3,6 +3,7 @@
 import { isCurrent } from '../pods/view.js';
 import { activeDeadline } from './active-deadline.js';
 import { describeAttempt } from './attempt.js';
+import { Clock } from './clock.js';
 import { withConditions } from './conditions.js';
 import { invalidPod, refusedPods } from './create-failures.js';
 import { driverDisruption } from './driver-disruption.js';
@@ -13,7 +14,7 @@ import { keepRunning } from './keep-running.js';
 import { lostCheckpoint } from './lost-checkpoint.js';
 import { lostExecutors } from './lost-executors.js';
 import { waitInQueue } from './queue.js';
-import { Clock, firstDecision, type Decision, type PolicyInput, type Situation } from './situation.js';
+import { type Decision, type Policy, type PolicyInput, type Situation } from './situation.js';
 import { specChange } from './spec-change.js';
 import { startDeadline } from './start-deadline.js';
 import { resumption, suspension } from './suspension.js';
@@ -49,4 +50,13 @@ function applyPolicies(input: PolicyInput): Decision {
   if (!input.status.attempt) return waitInQueue(input);
   const attempt = forgetFailuresIfHealthy(describeAttempt(input));
   return firstDecision(ATTEMPT_POLICIES, attempt) ?? keepRunning(attempt);
+}
+
+/** Returns the decision of the first policy that applies. */
+function firstDecision<Input>(policies: Policy<Input>[], input: Input): Decision | undefined {
+  for (const policy of policies) {
+    const decision = policy(input);
+    if (decision) return decision;
+  }
+  return undefined;
 }

@@ -1,6 +1,7 @@
 import type { PodView } from '../pods/view.js';
 import { withLastCrash, type AttemptInput } from './attempt.js';
-import type { Clock, Decision, PolicyInput } from './situation.js';
+import type { Clock } from './clock.js';
+import type { Decision, PolicyInput } from './situation.js';
 import { failAttempt, finish } from './transitions.js';
 
 /** On a dead node nothing confirms that a pod has ended, so the end of its grace period counts too. */

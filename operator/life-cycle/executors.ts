@@ -36,9 +36,14 @@ export function decideExecutors(input: PolicyInput, pods: PodView[]): ExecutorDe
 
   const allowed = Math.min(executorsWanted, admission?.executors ?? 0);
   const missing = allowed - live.length - pods.filter((pod) => stillTakesRoom(pod, input)).length;
-  const pause = Math.min(2 ** ((attempt.executorFailures ?? 1) - 1) - 1, LONGEST_PAUSE_SECONDS);
+  const pause = pauseAfterCrashes(attempt.executorFailures ?? 1);
   const mayAdd = missing > 0 && clock.hasPassed(attempt.lastExecutorFailureAt ?? 0, pause);
   return { attempt, live, remove, add: mayAdd ? missing : 0 };
+}
+
+/** The first crashed executor is replaced at once, and later ones after 1, 3, 7 and more seconds. */
+function pauseAfterCrashes(crashes: number): number {
+  return Math.min(2 ** (crashes - 1) - 1, LONGEST_PAUSE_SECONDS);
 }
 
 function isEndingByItself({ outcome, executorId }: PodView, { demand, clock }: PolicyInput): boolean {

@@ -3,6 +3,7 @@ import type { AdmissionResult } from '../capacity/plan.js';
 import type { Cause } from '../pods/status.js';
 import type { PodView } from '../pods/view.js';
 import type { ApplicationStatus, BrazierApplication } from '../resources/application.js';
+import type { Clock } from './clock.js';
 
 /** This is what a driver has told the operator. */
 export interface Demand {
@@ -56,25 +57,3 @@ export interface PolicyInput extends Situation {
 
 /** A policy returns a decision if it applies, and otherwise leaves the decision to the next policy. */
 export type Policy<Input = PolicyInput> = (input: Input) => Decision | undefined;
-
-/** Answers whether a time has come, and remembers the earliest time that has not. */
-export class Clock {
-  nextDueAt?: number;
-
-  constructor(readonly now: number) {}
-
-  hasPassed(since: string | number, seconds: number): boolean {
-    const due = new Date(since).getTime() + seconds * 1000;
-    if (due > this.now) this.nextDueAt = Math.min(this.nextDueAt ?? due, due);
-    return due <= this.now;
-  }
-}
-
-/** Returns the decision of the first policy that applies. */
-export function firstDecision<Input>(policies: Policy<Input>[], input: Input): Decision | undefined {
-  for (const policy of policies) {
-    const decision = policy(input);
-    if (decision) return decision;
-  }
-  return undefined;
-}

@@ -44,7 +44,7 @@ const DO_NOT_CONSOLIDATE = {
 };
 
 /** Escapes the text, since Kubernetes would expand `$(NAME)` in it. */
-const literally = (text: string) => text.replaceAll('$', () => '$$');
+const escapeDollars = (text: string) => text.replaceAll('$', () => '$$');
 
 const attemptOf = ({ status }: BrazierApplication) => status!.attempts!;
 const secretOf = (application: BrazierApplication) => secretName(application.metadata, attemptOf(application));
@@ -99,7 +99,7 @@ export function executorDraft(
 }
 
 function driverInvocation(spec: ApplicationSpec): Partial<Container> {
-  if (!spec.shell) return { args: ['run', programOf(spec), '--', ...(spec.arguments ?? [])].map(literally) };
+  if (!spec.shell) return { args: ['run', programOf(spec), '--', ...(spec.arguments ?? [])].map(escapeDollars) };
   const { terminal, idleTimeoutSeconds } = spec.shell;
   // A script ends with its input, while a terminal can be attached again.
   return { args: ['shell-driver', String(idleTimeoutSeconds)], stdin: true, tty: terminal, stdinOnce: !terminal };
@@ -109,7 +109,7 @@ function driverEnv(application: BrazierApplication, options: PodOptions, redis: 
   const { metadata, spec, status } = application;
   return [
     { name: ENV.master, value: `kubernetes[${executorLimits(spec).max},${spec.executor.cores}]` },
-    { name: ENV.conf, value: literally(JSON.stringify(confOf(application, redis))) },
+    { name: ENV.conf, value: escapeDollars(JSON.stringify(confOf(application, redis))) },
     { name: ENV.applicationId, value: status!.applicationId },
     { name: ENV.attempt, value: String(attemptOf(application)) },
     { name: ENV.redisUrl, valueFrom: { secretKeyRef: { name: secretOf(application), key: 'redisUrl' } } },
@@ -165,14 +165,14 @@ function sharedEnv(application: BrazierApplication, { redisShare }: PodOptions):
   return [
     { name: ENV.secret, valueFrom: { secretKeyRef: { name: secretOf(application), key: 'secret' } } },
     { name: ENV.host, valueFrom: { fieldRef: { fieldPath: 'status.podIP' } } },
-    { name: ENV.program, value: literally(programOf(application.spec)) },
+    { name: ENV.program, value: escapeDollars(programOf(application.spec)) },
     { name: ENV.redisShare, value: String(redisShare) },
-    ...(scheduledTime ? [{ name: ENV.scheduledTime, value: literally(scheduledTime) }] : []),
+    ...(scheduledTime ? [{ name: ENV.scheduledTime, value: escapeDollars(scheduledTime) }] : []),
   ];
 }
 
 /** Adds what the restricted Pod Security Standard asks of every container, unless the template says otherwise. */
-function restricted(container: Container): Container {
+function withRestrictedSecurity(container: Container): Container {
   const given = container.securityContext;
   const defaults = given?.privileged ? {} : { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } };
   return { ...container, securityContext: { ...defaults, ...given } };
@@ -194,13 +194,14 @@ function podDraft(
   const volumes = ownVolumes(application, given.volumeMounts);
   // Of two variables with one name, the later wins.
   const variables = [given.env, spec.env, spec[role].env, sharedEnv(application, options), own.env];
+  const variablesByName = new Map(variables.flatMap((list) => list ?? []).map((each) => [each.name, each]));
   const main: Container = {
     imagePullPolicy: spec.image || given.image ? undefined : options.imagePullPolicy,
     terminationMessagePolicy: 'FallbackToLogsOnError',
     ...given,
     ...own,
     image: given.image ?? spec.image ?? options.image,
-    env: [...new Map(variables.flatMap((list) => list ?? []).map((variable) => [variable.name, variable])).values()],
+    env: [...variablesByName.values()],
     envFrom: [...(given.envFrom ?? []), ...(spec.envFrom ?? [])],
     ports: [...(given.ports ?? []), ...(own.ports ?? [])],
     volumeMounts: [...(given.volumeMounts ?? []), ...volumes.map(([mountPath, { name }]) => ({ name, mountPath }))],
@@ -223,8 +224,8 @@ function podDraft(
       securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' }, ...template.securityContext },
       restartPolicy: 'Never',
       hostAliases: redis.hostAlias ? [...(template.hostAliases ?? []), redis.hostAlias] : template.hostAliases,
-      containers: [main, ...sidecars].map(restricted),
-      initContainers: template.initContainers?.map(restricted),
+      containers: [main, ...sidecars].map(withRestrictedSecurity),
+      initContainers: template.initContainers?.map(withRestrictedSecurity),
       volumes: [...(template.volumes ?? []), ...volumes.map(([, volume]) => volume)],
     },
   };

@@ -35,7 +35,7 @@ function wasInterrupted({ metadata, status }: Pod, finishedAt = ''): boolean {
   return status?.reason === 'Evicted' || Date.parse(finishedAt) >= deletionBegan;
 }
 
-/** The message goes on from the pod's name. */
+/** The message is the rest of a sentence that begins with the pod's name. */
 function failureOf(pod: Pod, role: Role, disrupted: boolean): Cause {
   const ended = stateOf(pod, role)?.terminated;
   const { reason, message = '' } = pod.status ?? {};

@@ -39,5 +39,6 @@ export function usesTls({ spec, status }: Pod): boolean | undefined {
   if (!isAsked) return false;
   if (!spec.initContainers?.some(({ name }) => name === RELEASE_CHECK)) return true;
   const answer = status?.initContainerStatuses?.find(({ name }) => name === RELEASE_CHECK)?.state?.terminated?.message;
-  return answer === ENCRYPTED || answer === PLAIN ? answer === ENCRYPTED : undefined;
+  if (answer !== ENCRYPTED && answer !== PLAIN) return undefined;
+  return answer === ENCRYPTED;
 }

@@ -1,4 +1,4 @@
-// Brazier's own kinds of object.
+// These are Brazier's own kinds of object.
 import { defineKind } from '../kubernetes/kinds.js';
 import type { BrazierApplication } from './application.js';
 import type { ScheduledApplication } from './scheduled-application.js';

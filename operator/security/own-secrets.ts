@@ -15,8 +15,10 @@ export async function readSecret(
 ): Promise<Values> {
   const address = { name, namespace: client.namespace };
   let secret = await client.find(SECRETS, address);
-  if (!secret && make)
-    secret = await unlessExists(client.create(SECRETS, { metadata: address, stringData: await make() }));
+  if (!secret && make) {
+    const stringData = await make();
+    secret = await unlessExists(client.create(SECRETS, { metadata: address, stringData }));
+  }
   secret ??= await client.get(SECRETS, address);
   const entries = Object.entries(secret.data ?? {});
   return Object.fromEntries(entries.map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));

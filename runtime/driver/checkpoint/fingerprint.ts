@@ -17,7 +17,7 @@ export interface CheckpointFingerprint {
   fingerprint: Fingerprint;
   determinism: Determinism;
   /** This is set if a stored fingerprint of version 1 cannot prove that its records are the same. */
-  hasPartsThatVersion1Missed: boolean;
+  dependsOnWhatVersion1Missed: boolean;
   /** The functions read these variables, which the fingerprint leaves out. */
   secrets: string[];
   /** This is set if a function passes `process.env` on or computes a name, so that all variables count. */
@@ -38,7 +38,7 @@ export async function checkpointFingerprintOf(
   return {
     fingerprint: { version: FINGERPRINT_VERSION, ...lineage.hashes, code, environment: environment.hash },
     determinism: lineage.determinism,
-    hasPartsThatVersion1Missed: lineage.hasPartsThatVersion1Missed || environment.hash !== undefined,
+    dependsOnWhatVersion1Missed: lineage.dependsOnWhatVersion1Missed || environment.hash !== undefined,
     secrets: environment.secrets,
     readsAllVariables: reads.has('env'),
   };

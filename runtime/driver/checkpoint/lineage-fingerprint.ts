@@ -2,7 +2,7 @@ import { determinismOf } from '../../shared/plan/determinism.js';
 import type { Determinism, PlanNode } from '../../shared/plan/node.js';
 import type { ProcessRead } from '../../shared/program/process-reads.js';
 import { PlanHasher, type Hashes } from './plan-hasher.js';
-import { hasPartsThatVersion1Missed } from './version-1.js';
+import { dependsOnWhatVersion1Missed } from './version-1.js';
 
 /** This tells whether another run of the program would compute the same records for a node. */
 export interface LineageFingerprint {
@@ -10,7 +10,7 @@ export interface LineageFingerprint {
   /** The lineage's functions read these variables and arguments. */
   reads: Set<ProcessRead>;
   /** This is set if the records depend on an option or an order that version 1 of the fingerprint did not cover. */
-  hasPartsThatVersion1Missed: boolean;
+  dependsOnWhatVersion1Missed: boolean;
   /** This is what a rerun gives in another run. A checkpoint makes its node determinate only within this one. */
   determinism: Determinism;
 }
@@ -51,7 +51,7 @@ function fingerprintSeenByChildren(node: PlanNode): LineageFingerprint {
   return {
     hashes: { plan: String(node.numPartitions), code: '', input: version.nameAndVersion, options: '' },
     reads: new Set(),
-    hasPartsThatVersion1Missed: false,
+    dependsOnWhatVersion1Missed: false,
     determinism: version.determinism ?? own.determinism,
   };
 }
@@ -71,8 +71,8 @@ function fingerprintFromParents(node: PlanNode): LineageFingerprint {
   return {
     hashes: hasher.digest(),
     reads: new Set([...hasher.reads, ...parents.flatMap(({ reads }) => [...reads])]),
-    hasPartsThatVersion1Missed:
-      hasPartsThatVersion1Missed(node) || parents.some((parent) => parent.hasPartsThatVersion1Missed),
+    dependsOnWhatVersion1Missed:
+      dependsOnWhatVersion1Missed(node) || parents.some((parent) => parent.dependsOnWhatVersion1Missed),
     determinism: determinismOf(node.operation, dependenciesInAnotherRun, node.orderSensitive ?? false),
   };
 }

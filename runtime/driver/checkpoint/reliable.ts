@@ -1,9 +1,9 @@
-import { keepSuccess } from '../../shared/keep-success.js';
 import { isDeepStrictEqual } from 'node:util';
 import type { Manifest, Part } from '../../shared/checkpoint/format.js';
 import { describePlace, type Place } from '../../shared/checkpoint/place.js';
 import type { CallSite } from '../../shared/closure/call-site.js';
 import { hasCode, messageOf } from '../../shared/errors.js';
+import { memoizeSuccess } from '../../shared/memoize-success.js';
 import type { NodeSpec } from '../../shared/plan/node-spec.js';
 import type { Determinism, PlanNode } from '../../shared/plan/node.js';
 import type { JobRunner } from '../jobs/job.js';
@@ -13,7 +13,7 @@ import { askTaskForVariables, checkpointFingerprintOf, type CheckpointFingerprin
 import type { CheckpointSource, InheritedJobOptions } from './job-runner.js';
 import { useVersionAsFingerprint } from './lineage-fingerprint.js';
 import type { NameAndVersion } from './options.js';
-import { ageOf, reasonToBegin, type WantedCheckpoint } from './reuse.js';
+import { ageOf, reasonToStartOver, type WantedCheckpoint } from './reuse.js';
 import type { RepairOptions } from './recovery.js';
 import type { StoredCheckpoint } from './stored-checkpoint.js';
 import { partitionerIn, storedFormOf } from './stored-partitioner.js';
@@ -23,9 +23,10 @@ const MAX_LOCK_TRIES = 3;
 
 /** A reliable checkpoint is kept in Redis or in a folder. If it has a name, it looks for what an earlier run left. */
 export class ReliableCheckpoint implements Checkpoint {
-  private readonly open = keepSuccess(() => this.load());
+  private readonly open = memoizeSuccess(() => this.load());
   /** This is set if a stored checkpoint took the place of the lineage, which was then never planned. */
   private reusedByVersion?: Manifest;
+  /** A repair writes this manifest again if Redis has lost it. */
   private lastManifest?: Manifest;
 
   constructor(
@@ -67,7 +68,7 @@ export class ReliableCheckpoint implements Checkpoint {
   private async load(): Promise<StoredCheckpoint> {
     const { checkpoints, place } = this;
     const stored = await (this.named ? checkpoints.openNamed(place) : checkpoints.openUnnamed(place));
-    checkpoints.samples.offer(stored.manifest?.samples ?? {});
+    checkpoints.samples.addStored(stored.manifest?.samples ?? {});
     return stored;
   }
 
@@ -79,14 +80,14 @@ export class ReliableCheckpoint implements Checkpoint {
   ): Promise<CheckpointSource> {
     const stored = await this.open();
     if (this.reusedByVersion) {
-      this.report(stored, undefined);
+      this.logReuse(stored, undefined);
       return sourceOf(stored);
     }
     const wanted = await this.describe(node, jobs, inherited);
     const writeWhatIsMissing = async () => {
-      const reason = reasonToBegin(stored, wanted);
-      if (this.named) this.report(stored, reason);
-      if (reason) await stored.begin(wanted.description);
+      const reason = reasonToStartOver(stored, wanted);
+      if (this.named) this.logReuse(stored, reason);
+      if (reason) await stored.startOver(wanted.description);
       if (!this.named) this.checkpoints.freeWith(node, this.place);
       if (stored.isComplete) return;
       if (this.named && wanted.description.determinism === 'indeterminate') this.warnThatItCannotResume();
@@ -94,7 +95,8 @@ export class ReliableCheckpoint implements Checkpoint {
       const writer = { ...this.target.helperNode([node], { operation }), operator: 'checkpoint', determinism };
       await writeMissing(stored, jobs, { ...inherited, node: writer, action: 'checkpoint', site: this.site });
     };
-    const needsLock = this.named !== undefined && (reasonToBegin(stored, wanted) !== undefined || !stored.isComplete);
+    const needsLock =
+      this.named !== undefined && (reasonToStartOver(stored, wanted) !== undefined || !stored.isComplete);
     if (needsLock) await this.whileLocked(stored, inherited, writeWhatIsMissing);
     else await writeWhatIsMissing();
     await this.upgradeFingerprint(stored, wanted, inherited);
@@ -112,6 +114,7 @@ export class ReliableCheckpoint implements Checkpoint {
     }
   }
 
+  /** Computes the partitions that Redis has lost. Resolves to whether this run can go on reading the checkpoint. */
   private async repair(node: PlanNode, { orderMatters, ...inherited }: RepairOptions): Promise<boolean> {
     const { lineages, jobs, log } = this.checkpoints;
     const lineage = lineages.get(node);
@@ -126,7 +129,7 @@ export class ReliableCheckpoint implements Checkpoint {
     // Jobs were planned on the promise that a checkpoint never changes, and this lineage cannot make that promise.
     const mustMatch = lineage.determinism === 'indeterminate' || (lineage.determinism === 'unordered' && orderMatters);
     const writeAgain = async () => {
-      if (!stored.manifest) await stored.begin(this.lastManifest!);
+      if (!stored.manifest) await stored.startOver(this.lastManifest!);
       if (mustMatch) await stored.uncommit();
       const operation = { kind: 'writeCheckpoint', place: this.place, id: stored.manifest!.id } as const;
       const helper = this.target.helperNode([lineages.runnableCopyOf(lineage)], { operation });
@@ -152,7 +155,7 @@ export class ReliableCheckpoint implements Checkpoint {
     const variablesInTasks = async () =>
       reliesOnFingerprint ? askTaskForVariables(this.target, jobs, { ...inherited, site: this.site }) : [];
     const found = await checkpointFingerprintOf(node, checkpoints.setups, variablesInTasks);
-    if (reliesOnFingerprint) this.reportVariables(found);
+    if (reliesOnFingerprint) this.logVariables(found);
     const description = {
       fingerprint: found.fingerprint,
       determinism: found.determinism,
@@ -161,10 +164,10 @@ export class ReliableCheckpoint implements Checkpoint {
       partitioner: storedFormOf(node.partitioner),
       samples: named ? checkpoints.samples.used() : {},
     };
-    return { description, hasPartsThatVersion1Missed: found.hasPartsThatVersion1Missed };
+    return { description, dependsOnWhatVersion1Missed: found.dependsOnWhatVersion1Missed };
   }
 
-  /** A fingerprint of version 1 would go on missing changes, so one that has been accepted is replaced. */
+  /** The fingerprints of release 0.1.0, version 1, miss some changes. So one is replaced once it has been accepted. */
   private async upgradeFingerprint(
     stored: StoredCheckpoint,
     { description }: WantedCheckpoint,
@@ -183,7 +186,7 @@ export class ReliableCheckpoint implements Checkpoint {
     return `the checkpoint ${JSON.stringify(this.named!.name)}`;
   }
 
-  private reportVariables({ secrets, readsAllVariables }: CheckpointFingerprint): void {
+  private logVariables({ secrets, readsAllVariables }: CheckpointFingerprint): void {
     const { log } = this.checkpoints;
     if (secrets.length > 0) {
       log.info(`The fingerprint of ${this.label} leaves out these secret variables: ${secrets.join(', ')}.`);
@@ -201,7 +204,7 @@ export class ReliableCheckpoint implements Checkpoint {
     this.checkpoints.log.warn(`${problem}, because ${reason}. ${advice}`);
   }
 
-  private report({ manifest, parts, isComplete }: StoredCheckpoint, reason: string | undefined): void {
+  private logReuse({ manifest, parts, isComplete }: StoredCheckpoint, reason: string | undefined): void {
     const { log } = this.checkpoints;
     const fields = { checkpoint: describePlace(this.place) };
     if (reason) return log.info(`Computing ${this.label}: ${reason}.`, fields);

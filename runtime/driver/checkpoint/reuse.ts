@@ -5,7 +5,7 @@ import type { StoredCheckpoint } from './stored-checkpoint.js';
 export interface WantedCheckpoint {
   description: Omit<Manifest, 'format' | 'id' | 'createdAt'>;
   /** This is set if a stored fingerprint of version 1 cannot prove that its records are the same. */
-  hasPartsThatVersion1Missed: boolean;
+  dependsOnWhatVersion1Missed: boolean;
 }
 
 interface Aspect {
@@ -35,7 +35,7 @@ const ASPECTS: Aspect[] = [
 ];
 
 /** Says why none of what is stored may be used for the wanted checkpoint. It gives undefined if all of it may. */
-export function reasonToBegin(stored: StoredCheckpoint, wanted: WantedCheckpoint): string | undefined {
+export function reasonToStartOver(stored: StoredCheckpoint, wanted: WantedCheckpoint): string | undefined {
   const { manifest } = stored;
   if (!manifest) return stored.hasDamagedManifest ? 'its manifest is damaged' : 'none is stored yet';
   const change = changeSince(manifest, wanted, stored.isComplete);
@@ -48,7 +48,7 @@ export function reasonToBegin(stored: StoredCheckpoint, wanted: WantedCheckpoint
 
 function changeSince(
   stored: Manifest,
-  { description: wanted, hasPartsThatVersion1Missed }: WantedCheckpoint,
+  { description: wanted, dependsOnWhatVersion1Missed }: WantedCheckpoint,
   isComplete: boolean,
 ): string | undefined {
   if (stored.version !== wanted.version) {
@@ -62,7 +62,7 @@ function changeSince(
     if ((hasVersion && isCoveredByVersion) || (isOfVersion1 && isNew)) continue;
     if (stored.fingerprint[name] !== wanted.fingerprint[name]) return change;
   }
-  if (isOfVersion1 && hasPartsThatVersion1Missed && !hasVersion) {
+  if (isOfVersion1 && dependsOnWhatVersion1Missed && !hasVersion) {
     return 'an earlier release stored it, whose fingerprint missed a variable, an argument or an order that it depends on';
   }
   if (!isComplete && [stored.determinism, wanted.determinism].includes('indeterminate')) {

@@ -15,7 +15,8 @@ export class SampledBounds {
   private readonly stored = new Map<string, string>();
   private readonly inUse = new Map<string, string>();
 
-  offer(samples: Record<string, string>): void {
+  /** Takes in the bounds that an earlier run stored in a manifest. */
+  addStored(samples: Record<string, string>): void {
     for (const [key, bounds] of Object.entries(samples)) this.stored.set(key, bounds);
   }
 

@@ -16,8 +16,9 @@ import type { Lock, LockHost } from '../locks/lock.js';
 import type { ReaderLeases } from './reader-leases.js';
 
 /**
- * This is what the driver reads and writes of one checkpoint: all but the chunks. Other drivers may use a named one
- * too, so it has reader leases, and is changed only under its lock.
+ * The driver reads and writes a checkpoint's manifest and part files through this class. Tasks write the chunks, which
+ * hold the records. Other drivers may use a named checkpoint too, so it is changed only under its lock, and each reader
+ * takes a lease that keeps the files which it reads from being removed.
  */
 export class StoredCheckpoint {
   /** This is absent if there is no manifest, or if it is damaged. */
@@ -65,13 +66,13 @@ export class StoredCheckpoint {
       await change();
     } finally {
       this.lock = undefined;
-      // A lock that cannot be released runs out.
+      // A lock that cannot be released expires by itself, so the failure is ignored.
       await lock.release().catch(() => {});
     }
   }
 
-  /** Discards all that is stored, except what other drivers still read. */
-  async begin(description: Omit<Manifest, 'format' | 'id' | 'createdAt'>): Promise<void> {
+  /** Writes a manifest with a new id and no partitions. Earlier files are removed, unless other drivers still read them. */
+  async startOver(description: Omit<Manifest, 'format' | 'id' | 'createdAt'>): Promise<void> {
     const id = randomBytes(4).toString('hex');
     await this.readers?.take(id);
     await this.lock?.assertHeld();
@@ -80,7 +81,7 @@ export class StoredCheckpoint {
     this.parts.clear();
     this.manifest = { ...description, format: FORMAT_VERSION, id, createdAt: new Date().toISOString() };
     this.hasDamagedManifest = false;
-    await this.sweep();
+    await this.removeUnusedFiles();
     await this.put(MANIFEST_FILE, this.manifest);
   }
 
@@ -102,6 +103,10 @@ export class StoredCheckpoint {
     }
   }
 
+  /**
+   * Commits a partition by writing its part file, which lists the chunks of one task attempt. There is no commit of the
+   * whole checkpoint: it is complete once every partition has its part file.
+   */
   async commit(partition: number, part: Part): Promise<void> {
     await this.put(partFile(this.manifest!.id, partition), part);
     this.parts.set(partition, part);
@@ -126,12 +131,12 @@ export class StoredCheckpoint {
   }
 
   /** Removes the chunks of attempts that failed or lost a race, and earlier computations that nobody reads. */
-  async sweep(): Promise<void> {
+  async removeUnusedFiles(): Promise<void> {
     const used = new Set([MANIFEST_FILE, ...[...this.parts].flatMap((entry) => this.filesOf(...entry))]);
     const leasedIds = (await this.readers?.leasedIds()) ?? new Set();
     leasedIds.delete(this.manifest!.id);
     const unused = (await this.files.list()).filter((file) => !used.has(file) && !leasedIds.has(idOf(file)));
-    // What was listed while the lock was held cannot be a successor's.
+    // If the lock is still held after the listing, none of the listed files belongs to its next holder.
     await this.lock?.assertHeld();
     await concurrently(unused, (file) => this.files.remove(file));
   }
@@ -189,6 +194,7 @@ export class StoredCheckpoint {
   }
 }
 
+/** The names of part files and chunks begin with the id of their manifest. */
 function idOf(file: string): string {
   return file.split('-')[0];
 }

@@ -6,7 +6,7 @@ import { decodeRecords } from '../../shared/values/frames.js';
 import { partsByPath } from '../../shared/values/key-paths.js';
 import { definesItsOwnOrder } from '../../shared/values/order.js';
 
-export function hasPartsThatVersion1Missed(node: PlanNode): boolean {
+export function dependsOnWhatVersion1Missed(node: PlanNode): boolean {
   return assignsColumnsByPosition(node) || hadAnotherOrder(node.partitioner);
 }
 

@@ -24,7 +24,7 @@ export async function writeMissing(
     await write(stored, jobs, job);
     await stored.verify();
   }
-  await stored.sweep();
+  await stored.removeUnusedFiles();
 }
 
 async function writeOneByOne(
@@ -36,7 +36,7 @@ async function writeOneByOne(
   const commits: Promise<void>[] = [];
   const onResult = (index: number, [part]: unknown[]) => {
     const commit = stored.commit(partitions[index], part as Part);
-    // It is awaited below.
+    // A failure is thrown below, once the job has ended. Until then it must not count as an unhandled rejection.
     commit.catch(() => {});
     commits.push(commit);
   };

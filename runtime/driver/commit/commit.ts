@@ -1,5 +1,7 @@
-// This commits a save. Tasks only stage files, and the scheduler gives one result for each partition. So one
-// attempt of each is published, whenever the others end, and even if its executor is gone by then.
+// This file commits a save of output files. Tasks only stage files, where no reader sees them, and the scheduler gives
+// one result for each partition. So one attempt of each is published, whenever the others end, and even if its executor
+// is gone by then. Before it publishes anything, the driver writes an intent, which lists all that it will publish and
+// remove. If the driver dies, the next holder of the folder's lock, its successor, recovers the save from that intent.
 import { hasCode, messageOf } from '../../shared/errors.js';
 import { fileSystemFor, type Staging } from '../../shared/file-systems/file-system.js';
 import { encodeIntent, intentPathOf, type Intent } from '../../shared/file-systems/save-intent.js';
@@ -13,8 +15,8 @@ import { describeRecovery, isLost, lostSaveError } from './recover.js';
 import { checkBeforeLocking, refuseBadRecordsInOutput, refuseExistingOutput, refuseOwnInput } from './refusals.js';
 import { reservedPathsOf } from './reserved-paths.js';
 import { addsToFolder, type SaveRequest } from './save.js';
-import { settleFailure } from './settle-failure.js';
-import { settlePartitionsOf, withFolder, type TakenFolder } from './take-over.js';
+import { recoverAfterFailure } from './recover-after-failure.js';
+import { recoverPartitionsOf, withLockedFolder, type TakenFolder } from './take-over.js';
 
 /** Locks and recovers the folder, runs the job, and commits all of its files or none. */
 export async function saveAndCommit(save: SaveRequest): Promise<void> {
@@ -24,7 +26,7 @@ export async function saveAndCommit(save: SaveRequest): Promise<void> {
   const existed = await checkBeforeLocking(fileSystem, save);
   const { batch } = save;
   const listFiles = batch && ((output: LockedFolder) => batch.stream.filesToCheckIn(output));
-  const saveOrMark = async (taken: TakenFolder) => {
+  const saveOrMarkForRemoval = async (taken: TakenFolder) => {
     try {
       await saveUnderLock(taken, save);
     } catch (error) {
@@ -33,7 +35,7 @@ export async function saveAndCommit(save: SaveRequest): Promise<void> {
     }
   };
   try {
-    await withFolder(folder, save, saveOrMark, listFiles);
+    await withLockedFolder(folder, save, saveOrMarkForRemoval, listFiles);
   } catch (error) {
     // A folder left by a failed job would make the next one fail.
     if (!existed) await removeEmptyFolder(fileSystem, folder);
@@ -65,12 +67,12 @@ async function saveUnderLock({ output, recoveries, files }: TakenFolder, save: S
     const suffix = addsToFolder(save) ? `-${opened.id}${save.extension}` : save.extension;
     const staging = { ...opened, suffix, reservedPaths };
     const staged = await save.run(staging);
-    output.adopt(staged);
-    if (batch) await settlePartitionsOf(staged, output, save);
+    output.addStagedByTasks(staged);
+    if (batch) await recoverPartitionsOf(staged, output, save);
     intent = await prepareIntent(output, save, { staging, staged, earlierFiles: files });
     await commit(output, staging, intent);
   } catch (error) {
-    return settleFailure(output, intent !== undefined, error);
+    return recoverAfterFailure(output, intent !== undefined, error);
   }
   const superseded = recoveries.filter(({ outcome }) => outcome === 'lost').map((lost) => lost.intent);
   await cleanUp(output, [intent, ...superseded]);

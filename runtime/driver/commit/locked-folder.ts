@@ -19,9 +19,9 @@ import { whileReserved } from './reserved-paths.js';
 const REMOVALS_PER_CHECK = 1000;
 
 /**
- * This driver has taken the lock of this output folder. The class holds the steps that commits and recoveries share. A
- * driver may be stopped at any moment, and wake when another has the lock. So each step is harmless however late it
- * comes.
+ * A LockedFolder is an output folder whose lock this driver has taken. It has the steps that commits and recoveries
+ * share. A driver may be paused at any moment, and wake when a successor has the lock. So each step must be harmless
+ * however late it comes.
  */
 export class LockedFolder {
   private hasWarnedOfLeftovers = false;
@@ -50,7 +50,7 @@ export class LockedFolder {
   }
 
   /** Notes the files that this driver's tasks have staged. */
-  adopt(files: StagedFile[]): void {
+  addStagedByTasks(files: StagedFile[]): void {
     for (const file of files) this.ownStaged.push(file);
   }
 
@@ -110,11 +110,15 @@ export class LockedFolder {
   async dropStaged(known: StagedEntry[] = []): Promise<void> {
     const { stager } = this.fileSystem;
     const listed = await stager.list(this.folder).catch((error: unknown) => this.warnOfLeftovers(error));
-    // What was listed while the lock was held cannot be a successor's.
+    // If the lock is still held after the listing, none of the listed files belongs to a successor.
     await this.lock.assertHeld();
     if (listed === undefined) return stager.drop(known);
-    const dropping = stager.drop(listed.filter(({ path }) => this.isStagedHere(path)));
-    await (known.length > 0 ? dropping : dropping.catch((error: unknown) => this.warnOfLeftovers(error)));
+    try {
+      await stager.drop(listed.filter(({ path }) => this.isStagedHere(path)));
+    } catch (error) {
+      if (known.length > 0) throw error;
+      this.warnOfLeftovers(error);
+    }
   }
 
   /** After the lock is lost, this undoes what the successor cannot know of. */

@@ -8,8 +8,10 @@ const formatOf = (name: string) => /\.(csv|json|parquet)(\.gz)?$/.exec(name)?.[1
 
 export function warnOfOtherFormat({ folder, extension, log }: SaveRequest, remaining: FileInfo[]): void {
   const format = formatOf(extension);
-  const other = remaining.find(({ path }) => isPartFile(path) && (formatOf(path) ?? format) !== format);
-  if (format === undefined || other === undefined) return;
+  if (format === undefined) return;
+  const hasOtherFormat = (path: string) => formatOf(path) !== undefined && formatOf(path) !== format;
+  const other = remaining.find(({ path }) => isPartFile(path) && hasOtherFormat(path));
+  if (other === undefined) return;
   const problem = `This save adds ${extension} files beside ${other.path}, so no reader can read the whole folder.`;
   log.warn(`${problem} Read each format with a glob, such as ${folder}/**/*${extension}.`);
 }

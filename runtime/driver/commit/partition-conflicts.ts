@@ -75,9 +75,9 @@ function refuseRespeltPartitions({ folder, dataFiles, staged }: PartitionSave): 
   const added = staged.filter(({ path }) => !existing.has(partitionOf(folder, path)));
   const addedByValue = new Map(added.map(({ path }) => [typedPartitionOf(folder, path), path]));
   for (const { path } of dataFiles) {
-    const twin = addedByValue.get(typedPartitionOf(folder, path));
-    if (twin === undefined || written.has(partitionOf(folder, path))) continue;
-    const problem = `The save would add ${parentOf(twin)} beside ${parentOf(path)}, and not replace it.`;
+    const newPath = addedByValue.get(typedPartitionOf(folder, path));
+    if (newPath === undefined || written.has(partitionOf(folder, path))) continue;
+    const problem = `The save would add ${parentOf(newPath)} beside ${parentOf(path)}, and not replace it.`;
     const advice = "To keep the folder's spelling, read its column as a 'string' with partitionColumns.";
     throw new BrazierError('PARTITION_LAYOUT_CONFLICT', `${problem} ${advice}`);
   }

@@ -12,7 +12,7 @@ import { dataFilesAmong, partitionOf } from './partition-layout.js';
 import { isSaveInProgress, refuseExistingOutput } from './refusals.js';
 import { addsToFolder, type SaveRequest } from './save.js';
 import { refuseSchemaConflict } from './schema-conflicts.js';
-import { innerFoldersWithSaves, settleInner } from './take-over.js';
+import { innerFoldersWithSaves, recoverInnerFolder } from './take-over.js';
 
 /** This is what a job has left to commit. */
 export interface FinishedJob {
@@ -67,7 +67,7 @@ async function replacedFiles(output: LockedFolder, save: SaveRequest, job: Finis
 async function filesOfWholeFolder({ fileSystem, folder }: LockedFolder, save: SaveRequest): Promise<FileInfo[]> {
   const listed = await fileSystem.listAll(folder);
   const innerFolders = innerFoldersWithSaves(folder, listed);
-  for (const inner of innerFolders) await settleInner(inner, save);
+  for (const inner of innerFolders) await recoverInnerFolder(inner, save);
   const files = innerFolders.length > 0 ? await fileSystem.listAll(folder) : listed;
   // Commit ids outlive an overwrite, so that a late rerun cannot bring back rows that it has replaced.
   const isKept = (path: string) =>

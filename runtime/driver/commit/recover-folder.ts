@@ -6,7 +6,7 @@ import { finishRemoval, markForRemoval, removeEmptyFolder } from './empty-folder
 import { isLost, lostSaveError, type Recovery } from './recover.js';
 import { isSaveInProgress } from './refusals.js';
 import { reservedPathsOf } from './reserved-paths.js';
-import { withFolder } from './take-over.js';
+import { withLockedFolder } from './take-over.js';
 
 /** Does what the next save to a folder would do first. It waits for a save that is still running. */
 export async function recoverFolder(folder: string, host: LockHost): Promise<Recovery[]> {
@@ -15,7 +15,8 @@ export async function recoverFolder(folder: string, host: LockHost): Promise<Rec
     await finishRemoval(fileSystem, folder);
     throw new BrazierError('INPUT_NOT_FOUND', `There is no folder ${folder} to recover.`);
   }
-  const recoveries = await withFolder(folder, host, async (taken) => {
+  const recoveries = await withLockedFolder(folder, host, async (taken) => {
+    // Reading the reservations removes those of dead drivers.
     await reservedPathsOf(fileSystem, folder);
     if (taken.files.every((file) => isSaveInProgress(folder, file))) await markForRemoval(taken.output);
     return taken.recoveries;

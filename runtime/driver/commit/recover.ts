@@ -1,4 +1,4 @@
-// Settles a save that was cut short. Every decision is made from what the folder holds, so a recovery that is itself
+// Recovers a save that was cut short. Every decision is made from what the folder holds, so a recovery that is itself
 // cut short is simply run again.
 import { BrazierError, messageOf } from '../../shared/errors.js';
 import { concurrently } from '../../shared/file-systems/concurrently.js';
@@ -42,7 +42,7 @@ export async function recover(output: LockedFolder): Promise<Recovery[]> {
 }
 
 /** Decides what becomes of a save once nothing more of it can be published. */
-export function outcomeOf(intent: Intent, { isCommitted, published, unpublished }: Progress): Outcome {
+function outcomeOf(intent: Intent, { isCommitted, published, unpublished }: Progress): Outcome {
   if (isCommitted) return 'committed';
   if (replacesFiles(intent) && unpublished.length === 0) return 'finished';
   return hasReplacedAny(published) ? 'lost' : 'takenBack';

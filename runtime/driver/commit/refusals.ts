@@ -12,7 +12,7 @@ export async function checkBeforeLocking(fileSystem: FileSystem, save: SaveReque
   const found = await fileSystem.stat(folder);
   if (!found) return false;
   if (!found.isFolder) throw new BrazierError('OUTPUT_EXISTS', `${folder} is a file. A save makes a folder of files.`);
-  if (mode === 'overwrite') await refuseSweepingOverwrite(fileSystem, folder);
+  if (mode === 'overwrite') await refuseRootOrWorkingFolder(fileSystem, folder);
   if (mode !== 'error') return true;
   const entries = await fileSystem.list(folder);
   if (entries.length === 0) throw emptyOutputExists(folder);
@@ -56,7 +56,7 @@ export function isSaveInProgress(folder: string, { path }: Pick<Entry, 'path'>):
   return isWithin(path, controlFolderOf(folder)) || isStaging(path, folder);
 }
 
-async function refuseSweepingOverwrite(fileSystem: FileSystem, folder: string): Promise<void> {
+async function refuseRootOrWorkingFolder(fileSystem: FileSystem, folder: string): Promise<void> {
   const isRoot = segmentsOf(folder).segments.length === 0;
   if (!isRoot && !isWithin(process.cwd(), await fileSystem.canonical(folder))) return;
   const problem = `Overwriting ${folder} would empty a whole bucket, or the working folder.`;

@@ -27,8 +27,8 @@ export interface StreamBatch {
 
 /** This holds what one run of a streaming query knows of its commits to a folder. */
 export class StreamCommits {
-  /** This is how the run's last commit has left the folder. */
-  private last?: { stamp: string; records: FileInfo[] };
+  /** The folder had these commit records, and this version of _SUCCESS, after the run's last commit. */
+  private last?: { successFileVersion: string; records: FileInfo[] };
 
   constructor(private readonly queryId: string) {}
 
@@ -39,7 +39,7 @@ export class StreamCommits {
   async filesToCheckIn(output: LockedFolder): Promise<FileInfo[]> {
     const { fileSystem, folder } = output;
     const { last } = this;
-    if (last && last.stamp === (await stampOf(output))) {
+    if (last && last.successFileVersion === (await successFileVersionOf(output))) {
       const unfinished = await readIntents(fileSystem, folder);
       if (unfinished.length === 0) return last.records;
     }
@@ -63,12 +63,12 @@ export class StreamCommits {
     this.last = undefined;
     try {
       await fileSystem.remove(this.recordsAmong(earlierFiles, folder).map(({ path }) => path));
-      const stamp = await stampOf(output);
+      const successFileVersion = await successFileVersionOf(output);
       const records = this.recordsAmong(intent.files, folder).map(({ path, size }) => ({ path, size, version: '' }));
       // A batch that wrote no file has not compared its column types with those in the folder.
       if (intent.files.length === records.length && !wasChecked) return;
-      // Without the lock, the stamp could be that of a successor's save.
-      if (stamp !== undefined && (await lock.isHeld())) this.last = { stamp, records };
+      // Without the lock, the _SUCCESS file could be that of a successor's save.
+      if (successFileVersion !== undefined && (await lock.isHeld())) this.last = { successFileVersion, records };
     } catch (error) {
       log.warn(`The batch in ${folder} is committed, but an earlier record may be left: ${messageOf(error)}`);
     }
@@ -84,8 +84,8 @@ export class StreamCommits {
   }
 }
 
-/** Gives a text that every commit to the folder changes. */
-async function stampOf({ fileSystem, folder }: LockedFolder): Promise<string | undefined> {
+/** Every commit to the folder changes this value. */
+async function successFileVersionOf({ fileSystem, folder }: LockedFolder): Promise<string | undefined> {
   const successFile = await fileSystem.statFile(successFileOf(folder));
   return successFile?.saveId ?? successFile?.version;
 }

@@ -1,4 +1,4 @@
-// Takes an output folder's lock, and settles what earlier saves have left. A save to `table/day=1` and a save to `table`
+// Takes an output folder's lock, and recovers earlier saves. A save to `table/day=1` and a save to `table`
 // change the same files, so they take turns too. The inner one never waits while it holds its lock.
 import { hasCode, messageOf } from '../../shared/errors.js';
 import { concurrently } from '../../shared/file-systems/concurrently.js';
@@ -20,7 +20,7 @@ export interface TakenFolder {
 }
 
 /** Runs `use` while this driver holds the lock of a folder that it has recovered. `listFiles` lists it before that. */
-export async function withFolder<T>(
+export async function withLockedFolder<T>(
   folder: string,
   host: LockHost,
   use: (taken: TakenFolder) => Promise<T>,
@@ -31,7 +31,7 @@ export async function withFolder<T>(
     const { fileSystem } = output;
     const listed = await listFiles(output);
     const innerFolders = innerFoldersWithSaves(folder, listed).filter((inner) => isPartitionOf(folder, inner));
-    for (const inner of innerFolders) await settleInner(inner, host);
+    for (const inner of innerFolders) await recoverInnerFolder(inner, host);
     const recoveries = await recover(output);
     const hasChanged = innerFolders.length > 0 || recoveries.length > 0;
     return await use({ output, recoveries, files: hasChanged ? await fileSystem.listAll(folder) : listed });
@@ -53,7 +53,7 @@ export function innerFoldersWithSaves(folder: string, files: FileInfo[]): string
 }
 
 /** Waits for the save to a folder within one that this driver has locked, or recovers it. */
-export async function settleInner(inner: string, host: LockHost): Promise<void> {
+export async function recoverInnerFolder(inner: string, host: LockHost): Promise<void> {
   const output = await lockFolder(inner, host);
   try {
     await recover(output);
@@ -63,14 +63,17 @@ export async function settleInner(inner: string, host: LockHost): Promise<void> 
   await output.fileSystem.removeIfEmpty(inner);
 }
 
-/** Does that for the partition folders of some files, without a listing of the whole folder. */
-export async function settlePartitionsOf(files: { path: string }[], output: LockedFolder, host: LockHost) {
+/** Calls `recoverInnerFolder` for the partition folders of some files, without a listing of the whole folder. */
+export async function recoverPartitionsOf(files: { path: string }[], output: LockedFolder, host: LockHost) {
   const { fileSystem, folder } = output;
   const partitions = new Set(files.map(({ path }) => parentOf(path)));
-  for (const partition of partitions) if (partition !== folder) partitions.add(parentOf(partition));
+  // The loop also visits the parents that it adds, and so climbs up to the output folder.
+  for (const partition of partitions) {
+    if (partition !== folder) partitions.add(parentOf(partition));
+  }
   partitions.delete(folder);
   const controlFiles = await concurrently([...partitions], (partition) => fileSystem.list(controlFolderOf(partition)));
-  for (const inner of innerFoldersWithSaves(folder, controlFiles.flat())) await settleInner(inner, host);
+  for (const inner of innerFoldersWithSaves(folder, controlFiles.flat())) await recoverInnerFolder(inner, host);
 }
 
 function isPartitionOf(folder: string, inner: string): boolean {
@@ -78,22 +81,22 @@ function isPartitionOf(folder: string, inner: string): boolean {
 }
 
 async function lockAfterEnclosingSaves(folder: string, host: LockHost): Promise<LockedFolder> {
-  const settled = new Set<string>();
+  const recovered = new Set<string>();
   for (;;) {
     const output = await lockFolder(folder, host);
-    const table = await busyTableAround(output.fileSystem, folder, settled).catch(async (error: unknown) => {
+    const table = await enclosingTableInUse(output.fileSystem, folder, recovered).catch(async (error: unknown) => {
       await release(output);
       throw error;
     });
     if (table === undefined) return output;
     await release(output);
-    await withFolder(table, host, async () => {});
-    settled.add(table);
+    await withLockedFolder(table, host, async () => {});
+    recovered.add(table);
   }
 }
 
 /** An intent that outlasts a recovery is that of a lost save, which is not waited for again. */
-async function busyTableAround(fileSystem: FileSystem, folder: string, settled: Set<string>) {
+async function enclosingTableInUse(fileSystem: FileSystem, folder: string, recovered: Set<string>) {
   for (const table of enclosingTablesOf(folder)) {
     const entries = await fileSystem.list(controlFolderOf(table)).catch((error: unknown) => {
       if (isDenied(error)) return [];
@@ -101,7 +104,7 @@ async function busyTableAround(fileSystem: FileSystem, folder: string, settled: 
     });
     const names = entries.map(({ path }) => nameOf(path));
     const hasIntent = names.some((name) => name.startsWith('intent-'));
-    if (names.some(isLockFile) || (hasIntent && !settled.has(table))) return table;
+    if (names.some(isLockFile) || (hasIntent && !recovered.has(table))) return table;
   }
   return undefined;
 }

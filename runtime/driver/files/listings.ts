@@ -36,9 +36,9 @@ export function recoverBeforeReading({ driver, scopes }: Engine, folder: string)
 }
 
 async function recoverSave({ application, log, stopSignal }: Driver, folder: string, signal?: AbortSignal) {
-  const { withFolder } = await import('../commit/take-over.js');
+  const { withLockedFolder } = await import('../commit/take-over.js');
   const { describeRecovery } = await import('../commit/recover.js');
-  await withFolder(folder, { application, log, signals: [signal, stopSignal] }, async ({ recoveries }) => {
+  await withLockedFolder(folder, { application, log, signals: [signal, stopSignal] }, async ({ recoveries }) => {
     for (const recovery of recoveries) log.warn(describeRecovery(folder, recovery));
   });
 }

@@ -1,19 +1,18 @@
 // One driver at a time may change an output folder or a named checkpoint. Each holder creates a lock file with a new,
 // higher generation. No generation comes twice, so a holder that wakes late cannot remove or renew its successor's lock.
 import { randomInt } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { PlaceFiles } from '../../shared/checkpoint/files.js';
 import { describePlace, type Place } from '../../shared/checkpoint/place.js';
 import { BrazierError } from '../../shared/errors.js';
 import type { Logger } from '../../shared/log/logger.js';
 import { newLeaseRecord, openLeaseFiles, removeLease, type LeaseHost } from './lease-files.js';
+import { LockWait } from './lock-wait.js';
 import { LockWatcher } from './lock-watcher.js';
 import { startRenewing } from './renewals.js';
 
-const FIRST_PAUSE_MS = 10;
-const LONGEST_PAUSE_MS = 1000;
 const GENERATIONS_PER_MS = 1000;
 
+/** A lock needs these parts of the driver that takes it. */
 export interface LockHost extends LeaseHost {
   log: Pick<Logger, 'info' | 'warn'>;
   /** Aborting any of these ends a wait for a lock. */
@@ -43,7 +42,7 @@ export class Lock {
   static async acquire(place: Place, host: LockHost, onLiveHolder?: (holder: string) => void): Promise<Lock> {
     const files = await openLeaseFiles(place, host);
     const watcher = new LockWatcher(files, timeoutOf(host));
-    const wait = new Wait(place, host);
+    const wait = new LockWait(place, host);
     for (;;) {
       const names = await files.list();
       const holder = await watcher.liveHolderAmong(names.filter(isLockFile));
@@ -58,12 +57,12 @@ export class Lock {
   private static async tryToTake(place: Place, files: PlaceFiles, names: string[], host: LockHost) {
     const generation = nextGeneration(names);
     const name = lockFileOf(generation);
-    if (!(await createOwn(files, name, newLeaseRecord(timeoutOf(host))))) return undefined;
+    if (!(await createOrFindOwn(files, name, newLeaseRecord(timeoutOf(host))))) return undefined;
     const lock = new Lock(place, files, generation, host);
     try {
-      // Of two drivers that have both created a lock, at least one sees the other's here, and steps back.
-      const rivals = (await files.list()).filter((other) => isLockFile(other) && other !== name);
-      if (rivals.some((rival) => !names.includes(rival))) {
+      // Of two drivers that have both created a lock, at least one sees the other's here, and gives way.
+      const otherLocks = (await files.list()).filter((other) => isLockFile(other) && other !== name);
+      if (otherLocks.some((other) => !names.includes(other))) {
         await lock.release();
         return undefined;
       }
@@ -116,39 +115,8 @@ function nextGeneration(names: string[]): number {
 }
 
 /** If the answer to a request is lost, its retry finds the file that the request itself has made. */
-async function createOwn(files: PlaceFiles, name: string, content: Uint8Array): Promise<boolean> {
+async function createOrFindOwn(files: PlaceFiles, name: string, content: Uint8Array): Promise<boolean> {
   if (await files.create(name, content)) return true;
   const found = await files.get(name);
   return found !== undefined && Buffer.compare(found, content) === 0;
-}
-
-/** This paces one driver's wait for a lock, and ends it when the driver should give up. */
-class Wait {
-  private readonly startedAt = performance.now();
-  private pauseMs = FIRST_PAUSE_MS;
-  private hasLogged = false;
-
-  constructor(
-    private readonly place: Place,
-    private readonly host: LockHost,
-  ) {}
-
-  /** There is no holder if two drivers have both stepped back. */
-  async pause(holder: string | undefined): Promise<void> {
-    const { application, log, signals = [] } = this.host;
-    const waitedMs = performance.now() - this.startedAt;
-    const situation = `${describePlace(this.place)} is locked by another driver (${holder})`;
-    if (holder !== undefined && waitedMs >= (application.settings['spark.files.lockWait'] ?? Infinity)) {
-      const advice = 'Try again when it has finished, or raise spark.files.lockWait.';
-      throw new BrazierError('LOCKED', `${situation}. ${advice}`);
-    }
-    if (holder !== undefined && !this.hasLogged && waitedMs > LONGEST_PAUSE_MS) {
-      log.warn(`${situation}. Waiting until it has finished, or its lock runs out.`);
-      this.hasLogged = true;
-    }
-    // A random pause keeps rivals from meeting again.
-    await sleep(randomInt(this.pauseMs / 2, this.pauseMs));
-    for (const signal of signals) signal?.throwIfAborted();
-    this.pauseMs = Math.min(this.pauseMs * 2, LONGEST_PAUSE_MS);
-  }
 }

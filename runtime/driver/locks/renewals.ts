@@ -1,4 +1,4 @@
-// Leases are renewed by a thread of their own, as the program may block the driver's for longer than they last.
+// Leases are renewed by a thread of their own, as the program may block the main thread for longer than they last.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SHARE_ENV, Worker } from 'node:worker_threads';
 import { RenewalState, type RenewalRequest } from './renewal-request.js';
@@ -14,6 +14,7 @@ export function startRenewing(lease: Omit<RenewalRequest, 'state'>): () => Promi
   const renewer = thread;
   renewer.postMessage({ ...lease, state } satisfies RenewalRequest);
   return async () => {
+    // A renewal that is being written must end first, unless its thread has died.
     while (thread === renewer) {
       const before = Atomics.compareExchange(state, 0, RenewalState.waiting, RenewalState.stopped);
       if (before !== RenewalState.writing) return;

@@ -21,8 +21,9 @@ export class CallLog {
   private add(stageId: number, metrics: TaskMetrics): void {
     if (!metrics.calls && !metrics.memoHits) return;
     const counts = { calls: 0, retriedCalls: 0, failedCalls: 0, rejectedRecords: 0, memoHits: 0 };
-    for (const name of CALL_METRICS)
+    for (const name of CALL_METRICS) {
       counts[name] = (this.countsByStage.get(stageId)?.[name] ?? 0) + (metrics[name] ?? 0);
+    }
     this.countsByStage.set(stageId, counts);
   }
 
@@ -34,7 +35,8 @@ export class CallLog {
     const ofCalls = `${formatCount(failedCalls)} failed and ${formatCount(retriedCalls)} were retries`;
     const summary = `The stage made ${plural(calls, 'call')}, of which ${ofCalls}, and had ${plural(memoHits, 'memo hit')}.`;
     if (rejectedRecords === 0) this.log.info(summary, { stage: stageId });
-    else
+    else {
       this.log.warn(`${summary} onError gave the result of ${plural(rejectedRecords, 'record')}.`, { stage: stageId });
+    }
   }
 }

@@ -1,4 +1,4 @@
-// Operations that bring the values of each key together.
+// These operations bring the values of each key together.
 import { formatSite } from '../../shared/closure/call-site.js';
 import type { StageNode } from '../../shared/plan/stage.js';
 import { NumericTextSample } from '../../shared/values/numeric-text.js';

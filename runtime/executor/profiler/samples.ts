@@ -68,8 +68,9 @@ function inlinedIn({ callFrame, positionTicks = [], hitCount = 0 }: Profiler.Pro
 }
 
 function frameOf({ functionName, url, lineNumber, columnNumber }: Runtime.CallFrame): Frame {
-  if (url === '')
+  if (url === '') {
     return { name: functionName, file: '', line: 0, owner: functionName === FUSED_LOOP ? 'brazier' : 'node' };
+  }
   const { file, line } = originalPlaceOf(url, lineNumber + 1, columnNumber + 1);
   const owner = ownerOf(file);
   if (owner === 'brazier' && BLOCKING_METHODS.has(`${functionName} ${basename(file)}`)) return WAITING_FRAME;

@@ -83,8 +83,9 @@ export class SlotProfiler {
     this.taskTime = 0;
     if (!stage || !finished || taskTime === 0) return;
     const calls = callsOf(finished, taskTime * 1000);
-    if (calls.some(({ selfTime }) => selfTime > 0))
+    if (calls.some(({ selfTime }) => selfTime > 0)) {
       this.report({ stageId: stage.stageId, attempt: stage.attempt, calls });
+    }
   }
 
   private stopIfIdle(): void {

@@ -6,7 +6,7 @@ import type { Call, CallError, CallPolicy } from './options.js';
 import { waitBeforeRetry } from './retry-wait.js';
 
 /** A wait of this many milliseconds gets a warning, because the job would seem to hang. */
-const NOTICEABLE_WAIT = 30_000;
+const NOTICEABLE_WAIT_MS = 30_000;
 
 /** A record gets its result from the service, or else an error that `retryIf` has rejected and `onError` must handle. */
 export type Outcome = { result: unknown } | { error: CallError };
@@ -112,7 +112,7 @@ export class Caller<T> {
 
   private async waitAfter(error: unknown, retry: number): Promise<void> {
     const wait = waitBeforeRetry(error, retry, Date.now(), Math.random());
-    if (wait >= NOTICEABLE_WAIT) {
+    if (wait >= NOTICEABLE_WAIT_MS) {
       const warning = `A call of ${this.operator} waits for ${formatDuration(wait)}, as the service's Retry-After asks.`;
       this.task.warn(`retry-after ${this.task.stage.stageId}`, warning);
     }

@@ -14,16 +14,16 @@ import { WorkPool } from './work-pool.js';
 type Values<T> = Iterable<T> & { length: number };
 export type KeyGroup<T> = [key: unknown, [records: Values<T>, storedResults: Values<unknown>]];
 
-/** The memo has a result for all keys of one of these, or for none of them. */
+/** The memo has a result either for every key of a batch, or for none. */
 interface KeyBatch<T> {
   isStored: boolean;
   groups: KeyGroup<T>[];
 }
 
-/** At most this many stored results are on their way out at once. Each may be a large vector. */
+/** At most this many stored results wait in the pool at once. Each may be a large vector. */
 const MAX_STORED_IN_POOL = 2048;
 /** A task that ends early waits this many milliseconds for its calls in flight, which are paid for already. */
-const GRACE_FOR_CALLS = 5000;
+const GRACE_FOR_CALLS_MS = 5000;
 
 function memoTask(): RunningTask<MemoServices> {
   return runningTask() as unknown as RunningTask<MemoServices>;
@@ -69,7 +69,7 @@ export async function* mapWithMemo<T>(
     yield* pool.run(keyBatchesOf(groups, policy));
   } finally {
     caller.stopCalling();
-    await Promise.race([pool.settled(), sleep(GRACE_FOR_CALLS, undefined, { ref: false })]);
+    await Promise.race([pool.settled(), sleep(GRACE_FOR_CALLS_MS, undefined, { ref: false })]);
     caller.abortAll();
     io.call('flushMemo', part);
   }
@@ -85,7 +85,8 @@ function* keyBatchesOf<T>(
   for (const group of groups) {
     const [, [records, storedResults]] = group;
     if (records.length === 0) continue;
-    (storedResults.length > 0 ? stored : missing).push(group);
+    if (storedResults.length > 0) stored.push(group);
+    else missing.push(group);
     if (stored.length === storedBatchSize) yield { isStored: true, groups: stored.splice(0) };
     if (missing.length === batchSize) yield { isStored: false, groups: missing.splice(0) };
   }

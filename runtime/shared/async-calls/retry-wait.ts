@@ -1,6 +1,6 @@
 // Decides how long to wait before a failed call is tried again.
-const FIRST_WAIT = 100;
-const LONGEST_BACKOFF = 10_000;
+const FIRST_WAIT_MS = 100;
+const LONGEST_BACKOFF_MS = 10_000;
 
 /** Node's timers cannot wait longer than this. */
 export const LONGEST_TIMER = 2 ** 31 - 1;
@@ -17,7 +17,7 @@ interface HttpError {
  * which failed together do not return together.
  */
 export function waitBeforeRetry(error: unknown, retry: number, now: number, random: number): number {
-  const backoff = Math.min(FIRST_WAIT * 2 ** retry, LONGEST_BACKOFF) * (0.5 + random / 2);
+  const backoff = Math.min(FIRST_WAIT_MS * 2 ** retry, LONGEST_BACKOFF_MS) * (0.5 + random / 2);
   return Math.min(waitAskedBy(error, now) + backoff, LONGEST_TIMER);
 }
 

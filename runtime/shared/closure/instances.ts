@@ -59,8 +59,9 @@ function findBase(prototype: object): number {
     }
     if (owner === 'program' || owner.linked) continue;
     const isUnexported = link === prototype && !referenceTo(type, owner);
-    if (isUnexported || hidesState(type))
+    if (isUnexported || hidesState(type)) {
       throw refusalToCopy(`${describeInstance(prototype)} of ${owner.name}`, className);
+    }
   }
   return 0;
 }

@@ -39,7 +39,7 @@ export function loadedModules(): LoadedModule[] {
   return modules.map(([file, exports]) => [pathOf(file), exports]);
 }
 
-export function commonJsModules(): LoadedModule[] {
+function commonJsModules(): LoadedModule[] {
   return Object.entries(require.cache).flatMap(([file, module]): LoadedModule[] => [[file, module?.exports]]);
 }
 

@@ -36,7 +36,8 @@ export function splitEntries(bytes: Uint8Array): EncodedEntry[] {
   while (!input.done) {
     const start = input.position;
     const hash = input.u32();
-    input.skip(input.u32());
+    const length = input.u32();
+    input.skip(length);
     entries.push({ hash, bytes: bytes.subarray(start, input.position) });
   }
   return entries;
@@ -54,7 +55,8 @@ export function* readEntries(bytes: Uint8Array, { first, last }: HashRange): Gen
     }
     const decoder = new Decoder(input, instanceExtension());
     const key = decoder.value();
-    yield [key, decoder.value()];
+    const result = decoder.value();
+    yield [key, result];
   }
 }
 

@@ -6,7 +6,7 @@ import { ByteReader, ByteWriter } from '../values/bytes.js';
 import type { EncodedEntry } from './entries.js';
 import type { HashRange } from './hash-ranges.js';
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 export const FILE_ENDING = '.memo';
 
 /** These are the letters MEMO, read as a little-endian number. */
@@ -68,7 +68,10 @@ export function parseIndex(head: Uint8Array, path: string): Block[] | undefined 
   if (head.length < headerBytes) return undefined;
   const blocks: Block[] = [];
   while (blocks.length < count) {
-    const [first, last, length, checksum] = [input.u32(), input.u32(), input.u32(), input.u32()];
+    const first = input.u32();
+    const last = input.u32();
+    const length = input.u32();
+    const checksum = input.u32();
     const start = blocks.at(-1)?.end ?? headerBytes;
     blocks.push({ first, last, start, end: start + length, checksum });
   }

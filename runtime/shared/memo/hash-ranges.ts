@@ -15,7 +15,7 @@ export interface MemoPart {
 }
 
 const HASH_COUNT = 2 ** 32;
-/** Without this, the hash of a whole number would be the one that hash tables use, and a range would crowd them. */
+/** Hash tables use the unsalted hash. Without a salt, the keys of one range would collide in a task's tables. */
 const SALT = 0x6d656d6f;
 
 /** Stored memos hold this hash, so it must never change. */

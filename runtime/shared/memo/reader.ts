@@ -3,7 +3,7 @@ import { isHidden, nameOf } from '../file-systems/paths.js';
 import { areIntact, FILE_ENDING, MAX_HEADER_BYTES, parseIndex } from './file-format.js';
 import { overlap, rangeNamed, type HashRange, type MemoPart } from './hash-ranges.js';
 
-/** A piece is the entries of one file that may be in the range, or the news that the file cannot be read. */
+/** A piece is the entries of one file that may be in the range, or the path of a file that is damaged. */
 export type MemoPiece = Uint8Array | { damagedFile: string };
 
 const FILES_AT_ONCE = 4;
@@ -33,8 +33,9 @@ async function readNewestVersion(
   if (read.status === 'fulfilled' && read.value) return read.value;
   const now = await fileSystem.statFile(file.path);
   if (!now) return new Uint8Array();
-  if (now.version !== file.version || now.size !== file.size)
+  if (now.version !== file.version || now.size !== file.size) {
     return readNewestVersion(fileSystem, now, range, needsAll);
+  }
   if (read.status === 'rejected') throw read.reason;
   return { damagedFile: file.path };
 }
@@ -50,7 +51,8 @@ async function readBlocks(
   const blocks = parseIndex(head, file.path)?.filter((block) => overlap(block, range));
   if (!blocks) return undefined;
   if (blocks.length === 0) return new Uint8Array();
-  const [{ start }, { end }] = [blocks[0], blocks.at(-1)!];
+  const { start } = blocks[0];
+  const { end } = blocks.at(-1)!;
   const bytes = end <= head.length ? head.subarray(start, end) : await readBytes(fileSystem, file, start, end);
   return areIntact(blocks, bytes) ? bytes : undefined;
 }

@@ -14,7 +14,7 @@ export interface MemoServices {
   flushMemo(part: MemoPart): Promise<void>;
 }
 
-/** This holds the writer of each range's folder. A task that is tried again in this process finds its forerunner's. */
+/** This holds the writer of each range's folder. A retry in this process finds the earlier attempt's writer. */
 const writers = new Map<string, MemoWriter>();
 
 function folderOf({ folder, range }: MemoPart): string {

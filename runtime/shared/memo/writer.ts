@@ -6,7 +6,7 @@ import { splitEntries } from './entries.js';
 import { encodeMemoFile, FILE_ENDING } from './file-format.js';
 
 /** A result is written at most this many milliseconds after it was added, or once the write before it has ended. */
-const FLUSH_INTERVAL = 1000;
+const FLUSH_INTERVAL_MS = 1000;
 /** A smaller file is written again with the next results, or a slow service would get a file for each of its records. */
 const FULL_FILE_BYTES = 2 ** 20;
 /** Adding waits for a write once this much is held. */
@@ -37,7 +37,7 @@ export class MemoWriter {
     this.hasUnwritten = true;
     if (this.hasFailed || this.heldBytes >= MAX_HELD_BYTES) return this.flush();
     // The task hears of a failure with its next call.
-    this.timer ??= setTimeout(() => this.flush().catch(() => {}), FLUSH_INTERVAL);
+    this.timer ??= setTimeout(() => this.flush().catch(() => {}), FLUSH_INTERVAL_MS);
   }
 
   flush(): Promise<void> {

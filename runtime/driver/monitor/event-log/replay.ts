@@ -59,8 +59,9 @@ async function replayFirstPart(folder: LogFolder, log: LogFiles): Promise<Status
 /** `outcome` is what the log's listing made of it, which counts if the log has no end. */
 export async function replay(folder: LogFolder, log: LogFiles, outcome: Outcome): Promise<StatusStore> {
   const store = await replayFirstPart(folder, log);
-  for (let index = 1; index < log.length; index++)
+  for (let index = 1; index < log.length; index++) {
     applyPart(store, log[index].path, await readPart(folder, log, index));
+  }
   if (outcome === 'LOST' || outcome === 'UNKNOWN') store.driverVanished(outcome);
   return store;
 }

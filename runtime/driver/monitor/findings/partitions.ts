@@ -11,8 +11,9 @@ const ADVISED_TASKS_PER_CORE = 3;
 export function findTooFewPartitions(stage: StageRecord, now: number): StageFinding | undefined {
   const { numTasks, cores, attempt, rdds, totals, slowest, firstLaunched = now } = stage;
   // A retry, or an action such as `take`, runs only some of the partitions.
-  if (attempt > 0 || numTasks !== rdds[0]?.numPartitions || numTasks * stage.threadsPerTask > cores / 2)
+  if (attempt > 0 || numTasks !== rdds[0]?.numPartitions || numTasks * stage.threadsPerTask > cores / 2) {
     return undefined;
+  }
   const elapsed = totals.running > 0 ? now - firstLaunched : (slowest?.metrics.runTime ?? 0);
   const cost = elapsed * (1 - numTasks / cores);
   if (cost < MIN_IDLE_MS) return undefined;

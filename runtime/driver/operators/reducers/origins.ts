@@ -10,7 +10,7 @@ export type Origin =
   | { kind: 'outer'; name: string }
   | { kind: 'unknown' };
 
-export const UNKNOWN: Origin = { kind: 'unknown' };
+const UNKNOWN: Origin = { kind: 'unknown' };
 export const COPYING_METHODS = new Set(['concat', 'filter', 'map', 'slice']);
 export const ARRAY_CLASSES = new Set(['Array', 'Float32Array', 'Float64Array', 'Int32Array']);
 

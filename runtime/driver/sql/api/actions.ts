@@ -20,7 +20,7 @@ export async function withQuery<T>(plan: Plan, work: (query: Query) => Promise<T
     return await work(await plan.query());
   } catch (error) {
     const explained = hasCode(error, 'SQL_ERROR') ? locate(withAdvice(error), plan.call) : withAdvice(error);
-    plan.session.engine.engine.scopes.reportFailure(plan.call, explained);
+    plan.session.engine.rddEngine.scopes.reportFailure(plan.call, explained);
     throw explained;
   }
 }
@@ -32,8 +32,13 @@ export function runQuery<T>(plan: Plan, work: (query: Query) => Promise<T>): Pro
 
 /** DuckDB's message for a failed cast does not say what to do. */
 function withAdvice(error: unknown): unknown {
-  if (!(error instanceof BrazierError) || !/Conversion Error/.test(error.message) || error.message.includes('tryCast'))
+  if (
+    !(error instanceof BrazierError) ||
+    !/Conversion Error/.test(error.message) ||
+    error.message.includes('tryCast')
+  ) {
     return error;
+  }
   error.message += '\nTo get null for a value that cannot be cast, use tryCast, or TRY_CAST in SQL.';
   return error;
 }

@@ -66,8 +66,9 @@ export interface SampleOptions {
 export function sampleOptionsOf([first, second, third]: readonly unknown[]): SampleOptions {
   let options = first as SampleOptions;
   if (typeof first === 'number') options = { fraction: first, seed: second as number };
-  if (typeof first === 'boolean')
+  if (typeof first === 'boolean') {
     options = { withReplacement: first, fraction: second as number, seed: third as number };
+  }
   checkOptions('sample', options, ['fraction', 'withReplacement', 'seed']);
   const most = options.withReplacement ? MAX_COPIES_FRACTION : 1;
   check(

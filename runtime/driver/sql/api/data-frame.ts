@@ -26,7 +26,7 @@ import { throughKeyedTable, throughTable } from '../relations/partitions.js';
 import * as pivots from '../relations/pivot.js';
 import * as projection from '../relations/project.js';
 import { relationOfTable, type Relation } from '../relations/relation.js';
-import { keepDraws, sampleWithReplacement } from '../relations/sample.js';
+import { sampleBetween, sampleWithReplacement } from '../relations/sample.js';
 import * as sets from '../relations/set-operations.js';
 import * as statistics from '../relations/statistics.js';
 import type { Context } from '../text/context.js';
@@ -358,7 +358,7 @@ export class DataFrame<
     return this.next('sample', (relation, context) => {
       return withReplacement
         ? sampleWithReplacement(relation, fraction, seed, context)
-        : keepDraws(relation, 0, fraction, seed, context);
+        : sampleBetween(relation, 0, fraction, seed, context);
     });
   }
 
@@ -370,7 +370,7 @@ export class DataFrame<
    */
   randomSplit(weights: readonly number[], seed = Math.floor(Math.random() * 2 ** 31)): DataFrame<R>[] {
     return rangesOfWeights(weights).map(([lower, upper]) => {
-      return this.next('randomSplit', (relation, context) => keepDraws(relation, lower, upper, seed, context));
+      return this.next('randomSplit', (relation, context) => sampleBetween(relation, lower, upper, seed, context));
     });
   }
 
@@ -823,8 +823,9 @@ export class DataFrame<
    */
   get rdd(): RDD<Plain<R>> {
     const { plan, session } = this;
-    if (this.rows?.plan !== plan)
+    if (this.rows?.plan !== plan) {
       this.rows = { plan, rdd: new RDD(session.sparkContext, actions.recipeOfRows(plan, 'rdd')) };
+    }
     return this.rows.rdd;
   }
 

@@ -73,7 +73,7 @@ function derivationOf(recipe: Recipe, fields: Field[], { plan, rows }: RowSource
   };
 }
 
-const DOUBTS = {
+const AMBIGUITIES = {
   decimal: 'is a string, so it sorts as text and adds as a double. If it holds decimals, give a schema.',
   date: "is a timestamp at midnight UTC, which in the session's zone may be another day. If it holds dates, give a schema.",
 };
@@ -106,11 +106,11 @@ export function planOfRdd(
     const found = await engine.asOperator(operator, () => types.collect(), site);
     const inferred = inOrderOf(settleType(found.reduce((a, b) => mergeStructs(a, b), NO_FIELDS)), schema);
     const timeZone = engine.settings['spark.sql.session.timeZone'];
-    const { struct, doubtful } = await withKeptTypes(inferred, kept.recipe.tableFields ?? [], timeZone, (paths) =>
+    const { struct, ambiguous } = await withKeptTypes(inferred, kept.recipe.tableFields ?? [], timeZone, (paths) =>
       engine.asOperator(operator, () => measureDigits(kept, paths, schema), site),
     );
-    for (const { name, mayBe } of doubtful) {
-      engine.driver.log.warn(`In ${operator} at ${formatSite(site)}: The column ${name} ${DOUBTS[mayBe]}`);
+    for (const { name, mayBe } of ambiguous) {
+      engine.driver.log.warn(`In ${operator} at ${formatSite(site)}: The column ${name} ${AMBIGUITIES[mayBe]}`);
     }
     return relationOf(kept, struct);
   });

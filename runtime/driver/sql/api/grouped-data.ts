@@ -104,8 +104,9 @@ export class GroupedData<R = Row, Keys = Row, IsPivoted extends boolean = false>
    * await df.groupBy('shop').pivot('item').sum('n').collect(); // => [{ shop: 'a', bolt: 3, nut: 2 }]
    */
   pivot(column: ColumnOf<R>, values?: readonly ColumnOrValue[]): GroupedData<R, Keys, true> {
-    if (this.pivoting || this.grouping.kind !== 'groupBy')
+    if (this.pivoting || this.grouping.kind !== 'groupBy') {
       throw invalidArgument('pivot follows groupBy, and only once.');
+    }
     check(values === undefined || Array.isArray(values), "A pivot's values", 'an array', values);
     return new GroupedData(this.frame, this.grouping, {
       column: columnExpression(column),

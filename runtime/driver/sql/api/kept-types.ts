@@ -1,10 +1,15 @@
 // JavaScript has no decimals and no days, so types that are inferred from values alone would lose them. A column that
 // comes back from an RDD under its own name keeps its type, if its values still have that form.
 import type { Field } from '../../../shared/sql/schema/field.js';
-import { sqlOfType, TIMESTAMP, type DataType, type StructType } from '../../../shared/sql/values/data-type.js';
+import {
+  MAX_PRECISION,
+  sqlOfType,
+  TIMESTAMP,
+  type DataType,
+  type StructType,
+} from '../../../shared/sql/values/data-type.js';
 import type { Digits, ValuePath } from '../../../shared/sql/values/digits.js';
 import { parseType } from '../../../shared/sql/values/parse-type.js';
-import { MAX_PRECISION } from '../expressions/types.js';
 
 /** This is a column, or a part of one, whose inferred type may be wrong. */
 interface Candidate {
@@ -17,7 +22,7 @@ interface Candidate {
 export interface KeptTypes {
   struct: StructType;
   /** The values of these columns look like decimals or days. Only the user can tell whether they are. */
-  doubtful: { name: string; mayBe: Candidate['mayBe'] }[];
+  ambiguous: { name: string; mayBe: Candidate['mayBe'] }[];
 }
 
 /** `measure` reads the records, and gives null for a path at which some value is no decimal or no day. */
@@ -28,14 +33,14 @@ export async function withKeptTypes(
   measure: (paths: ValuePath[]) => Promise<(Digits | null)[]>,
 ): Promise<KeptTypes> {
   const fields = earlierFields.map(({ name, type }) => ({ name, type: parseType(type) }));
-  const doubtsNewColumns = {
+  const checksNewColumns = {
     decimal: earlierFields.some(({ type }) => type.includes('DECIMAL(')),
     // In UTC, a day that has become a timestamp still falls on that day.
     date: timeZone !== 'UTC' && earlierFields.some(({ type }) => /\bDATE\b/.test(type)),
   };
   const all = [...candidatesIn(inferred, { kind: 'struct', fields }, [])];
-  const candidates = all.filter(({ earlier, mayBe }) => earlier !== undefined || doubtsNewColumns[mayBe]);
-  const result: KeptTypes = { struct: inferred, doubtful: [] };
+  const candidates = all.filter(({ earlier, mayBe }) => earlier !== undefined || checksNewColumns[mayBe]);
+  const result: KeptTypes = { struct: inferred, ambiguous: [] };
   if (candidates.length === 0) return result;
 
   const measured = await measure(candidates.map(({ path }) => path));
@@ -45,8 +50,9 @@ export async function withKeptTypes(
     const kept = earlier && widened(earlier, digits);
     const isOnlyNullsAndZeros = mayBe === 'decimal' && digits.whole + digits.scale === 0;
     if (kept) result.struct = withTypeAt(result.struct, path, kept) as StructType;
-    else if (!isOnlyNullsAndZeros)
-      result.doubtful.push({ name: path.filter((step) => step !== null).join('.'), mayBe });
+    else if (!isOnlyNullsAndZeros) {
+      result.ambiguous.push({ name: path.filter((step) => step !== null).join('.'), mayBe });
+    }
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// A Plan is a DataFrame's step, resolved once an action needs it.
+// A Plan holds one step of a DataFrame, such as a `where`. Its names and types are resolved when an action needs them.
 import { formatSite } from '../../../shared/closure/call-site.js';
 import { BrazierError } from '../../../shared/errors.js';
 import { invalidArgument } from '../../arguments.js';
@@ -48,7 +48,7 @@ export class Plan {
     inputs: QueryCall[] = [],
   ) {
     const { engine, catalog } = session;
-    const call = { operator, site: engine.engine.callSite(), inputs };
+    const call = { operator, site: engine.rddEngine.callSite(), inputs };
     this.call = call;
     this.context = { engine, catalog, collect: (source) => engine.collect(queryOf(source), call) };
   }
@@ -73,7 +73,7 @@ export class Plan {
     const { input } = relation.origin;
     if (input instanceof Table && isWholeOrigin(relation)) return { sql: input.sql, input, call: this.call };
     const source = await this.source();
-    return { sql: source.mark, input: source, call: this.call };
+    return { sql: source.placeholder, input: source, call: this.call };
   }
 
   private async source(): Promise<Source> {
@@ -89,6 +89,7 @@ export class Plan {
       const relation = await this.build(this.context);
       if (relation.columns.length === 0) throw invalidArgument('A DataFrame must have a column.');
       if (relation.origin.input instanceof Table) relation.origin.input.madeBy ??= this.call;
+      // Each column notes that it has been through this step, so that `df.col(name)` can find it after a self-join.
       const extend = (attribute: Attribute) => ({ ...attribute, history: { earlier: attribute.history } });
       return { ...relation, columns: relation.columns.map(extend), hidden: relation.hidden.map(extend) };
     } catch (error) {

@@ -136,8 +136,9 @@ export class SparkSession {
         );
         return new DataFrame(this, planOfViewNames(this, []));
       case 'dropView':
-        if (!this.dropTempView(statement.name) && statement.mustExist)
+        if (!this.dropTempView(statement.name) && statement.mustExist) {
           throw unknownView(statement.name, this.viewFrames);
+        }
         return new DataFrame(this, planOfViewNames(this, []));
       case 'showViews':
         return new DataFrame(this, planOfViewNames(this, [...this.viewFrames.keys()].sort()));

@@ -69,8 +69,9 @@ export function planOfQuery(
     const relation = await relationOfText(query, { ...context, catalog });
     for (const table of tablesNamedIn(relation)) table.madeBy ??= plan.call;
     if (kind === 'query') return relation;
-    if (kind === 'explain')
+    if (kind === 'explain') {
       return relationOfTextRows(['plan'], [[await context.engine.explain(queryOf(resultOf(relation)))]]);
+    }
     const rows = relation.columns.map(({ name, type }) => [name, nameOfType(type)]);
     return relationOfTextRows(['column_name', 'column_type'], rows);
   });

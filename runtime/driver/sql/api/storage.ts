@@ -1,4 +1,4 @@
-// Caches and checkpoints of DataFrames.
+// These functions cache and checkpoint DataFrames.
 import { callSite } from '../../../shared/closure/call-site.js';
 import { BrazierError } from '../../../shared/errors.js';
 import { StorageLevel } from '../../../shared/plan/storage-level.js';

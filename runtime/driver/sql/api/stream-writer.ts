@@ -200,8 +200,8 @@ export class DataStreamWriter<R> {
       const query = await plan.query();
       const streamPlan = await StreamPlan.of(engine, query);
       sink.checkFields?.(await engine.describe(query));
-      const batches = await Batches.open(engine.engine.driver, streamPlan, settings.location, sink);
-      const run = new StreamRun(engine.engine, batches, sink, settings);
+      const batches = await Batches.open(engine.rddEngine.driver, streamPlan, settings.location, sink);
+      const run = new StreamRun(engine.rddEngine, batches, sink, settings);
       activeStreams.add(run);
       void Promise.allSettled([run.ended]).then(() => activeStreams.delete(run));
       return new StreamingQuery(run);
@@ -214,5 +214,5 @@ export class DataStreamWriter<R> {
 function planOfBatch({ session, call }: Plan, rows: Query): Plan {
   const source = new Source(rows.sql, [...rows.tables, ...rows.functions]);
   const build = async () => relationOfFields(source, await session.engine.describe(rows));
-  return session.engine.engine.asOperator(call.operator, () => new Plan(session, call.operator, build), call.site);
+  return session.engine.rddEngine.asOperator(call.operator, () => new Plan(session, call.operator, build), call.site);
 }

@@ -77,7 +77,7 @@ export class DataFrameWriter {
     checkWriteOptions(format, options);
     const plan = this.plan.next(`write.${format}`, (relation) => relation);
     const save = { format, path, options: structuredClone(options), call: plan.call };
-    if (addsToFolder(options)) await recoverBeforeReading(plan.session.engine.engine, resolvePath(path));
+    if (addsToFolder(options)) await recoverBeforeReading(plan.session.engine.rddEngine, resolvePath(path));
     await runQuery(plan, (query) => saveTable(plan.session.engine, query, save));
   }
 }

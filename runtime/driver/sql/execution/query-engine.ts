@@ -40,14 +40,14 @@ export class QueryEngine {
   /** A query that runs as one task takes all the cores and their memory, so there is only one at a time. */
   private isRunningOneTask = false;
 
-  constructor(readonly engine: Engine) {
-    this.database = new DriverDatabase(engine.settings['spark.sql.session.timeZone']);
-    this.reports = new QueryReports(engine);
-    engine.driver.stopSignal.addEventListener('abort', () => void this.close());
+  constructor(readonly rddEngine: Engine) {
+    this.database = new DriverDatabase(rddEngine.settings['spark.sql.session.timeZone']);
+    this.reports = new QueryReports(rddEngine);
+    rddEngine.driver.stopSignal.addEventListener('abort', () => void this.close());
   }
 
   get settings(): Settings {
-    return this.engine.settings;
+    return this.rddEngine.settings;
   }
 
   /** Lends a connection to the driver's own DuckDB. */
@@ -72,9 +72,9 @@ export class QueryEngine {
   }
 
   collect(query: Query, call: Call): Promise<Row[]> {
-    return this.engine.scopes.perform((scope) =>
+    return this.rddEngine.scopes.perform((scope) =>
       this.withRun(call, scope, async (run) => {
-        const isOneTask = !this.isRunningOneTask && mayRunAsOneTask(this.engine, query);
+        const isOneTask = !this.isRunningOneTask && mayRunAsOneTask(this.rddEngine, query);
         if (isOneTask) this.isRunningOneTask = true;
         try {
           const { relation, threads } = await this.plan(query, run, isOneTask);
@@ -91,7 +91,7 @@ export class QueryEngine {
   /** Gives the plan as text, from estimated sizes. It runs no task. */
   async explain(query: Query): Promise<string> {
     const run = this.newRun({ operator: 'explain', site: callSite() }, undefined);
-    const planning = this.plan(query, run, mayRunAsOneTask(this.engine, query));
+    const planning = this.plan(query, run, mayRunAsOneTask(this.rddEngine, query));
     const { relation } = await planning.finally(() => run.resources.close());
     const { length } = relation.tasks;
     return planText({ text: `Result (${length} ${length === 1 ? 'task' : 'tasks'})`, inputs: [relation.step] });
@@ -129,7 +129,7 @@ export class QueryEngine {
     return new RecipeTable({ label: recipe.operator, kind: 'rows', recipe, describe, isSorted: () => false });
   }
 
-  range(start: bigint, end: bigint, step: bigint, partitions = this.engine.defaultParallelism): Table {
+  range(start: bigint, end: bigint, step: bigint, partitions = this.rddEngine.defaultParallelism): Table {
     return new RangeTable(start, end, step, partitions);
   }
 
@@ -154,7 +154,7 @@ export class QueryEngine {
   }
 
   cache(query: Query, level: StorageLevel): RecipeTable {
-    return this.keep('cache', query, (recipe) => {
+    return this.materialize('cache', query, (recipe) => {
       persist(recipe, level);
       return recipe;
     });
@@ -162,7 +162,7 @@ export class QueryEngine {
 
   /** `wrap` gets the recipe of the table's stored form, and gives it back with a checkpoint. */
   checkpoint(query: Query, wrap: (recipe: Recipe) => Recipe): Table {
-    return this.keep('checkpoint', query, wrap);
+    return this.materialize('checkpoint', query, wrap);
   }
 
   close(): Promise<void> {
@@ -173,7 +173,7 @@ export class QueryEngine {
     const fields = await this.describe(query);
     const operators = await run.operatorsOf(query);
     const whole = prefersOneTask ? await planAsOneTask(query, fields, operators, run) : undefined;
-    if (whole) return { relation: whole, threads: this.engine.driver.master.cores };
+    if (whole) return { relation: whole, threads: this.rddEngine.driver.master.cores };
     const names = fields.map(({ name }) => name);
     return { relation: await run.planOperators(operators, names), threads: 1 };
   }
@@ -181,7 +181,7 @@ export class QueryEngine {
   private recipeOf(source: () => Promise<Query>, call: Call, finish: Finish): Recipe {
     const build = (recipe: Recipe, scope: JobScope) =>
       this.withRun(call, scope, async (run) => {
-        run.isKept = true;
+        run.outlivesResources = true;
         const query = await source();
         const { relation } = await this.plan(query, run, false).finally(() => run.resources.close());
         recipe.listings = joinListings(run.listings);
@@ -194,10 +194,10 @@ export class QueryEngine {
   }
 
   private newRecipe(call: Call, build: (recipe: Recipe, scope: JobScope) => Promise<NodeSpec>): Recipe {
-    return new Recipe(this.engine, call.operator, [], (_parents, recipe, scope) => build(recipe, scope), call.site);
+    return new Recipe(this.rddEngine, call.operator, [], (_parents, recipe, scope) => build(recipe, scope), call.site);
   }
 
-  private keep(label: string, query: Query, wrap: (recipe: Recipe) => Recipe): RecipeTable {
+  private materialize(label: string, query: Query, wrap: (recipe: Recipe) => Recipe): RecipeTable {
     // A checkpoint of an earlier run is read without any planning, and its rows may be sorted.
     let isSorted = true;
     const call = { operator: label, site: callSite() };
@@ -245,7 +245,7 @@ export class QueryEngine {
   }
 
   private newRun(call: Call, scope: JobScope | undefined, report?: QueryReport): QueryRun {
-    const { engine, database } = this;
+    const { rddEngine: engine, database } = this;
     return new QueryRun({ engine, database, describe: (query) => this.describe(query), call, scope, report });
   }
 }

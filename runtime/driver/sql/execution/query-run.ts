@@ -51,7 +51,7 @@ export interface RunOptions {
 export class QueryRun implements TableContext {
   readonly stages: Stages;
   readonly resources: RunResources;
-  isKept = false;
+  outlivesResources = false;
   /** The query's rows come from these listings of files. */
   readonly listings: (ListingTree | undefined)[] = [];
   private readonly origins = new Map<Input, Origin>();

@@ -1,10 +1,10 @@
 // This file implements Spark's arithmetic under ANSI mode: its result types, exact decimals, and errors for overflow
 // and division by zero.
-import { sqlOfType, type DataType, type DecimalType } from '../../../shared/sql/values/data-type.js';
+import { MAX_PRECISION, sqlOfType, type DecimalType } from '../../../shared/sql/values/data-type.js';
 import { apply } from './call.js';
 import { asDouble, asInt, asNumber, cast, unify } from './cast.js';
 import { resolveAll, Typed, type Expression } from './expression.js';
-import { failIf, withValues } from './snippets.js';
+import { failIf, typedAs, withValues } from './snippets.js';
 import * as types from './types.js';
 
 /** DuckDB keeps a decimal of up to this many digits in 64 bits, and does not widen a product past them. */
@@ -21,12 +21,8 @@ function numbersOf(a: Typed, b: Typed): Typed[] {
   return unify([a, b]).map(asNumber);
 }
 
-function typedAs(sql: string, type: DataType): Typed {
-  return new Typed(`CAST(${sql} AS ${sqlOfType(type)})`, type);
-}
-
 function decimal(precision: number, scale: number): DecimalType {
-  return { kind: 'decimal', precision: Math.min(precision, types.MAX_PRECISION), scale };
+  return { kind: 'decimal', precision: Math.min(precision, MAX_PRECISION), scale };
 }
 
 export function addOrSubtract(a: Typed, operator: '+' | '-', b: Typed): Typed | string {
@@ -58,7 +54,7 @@ export function multiply(a: Typed, b: Typed): Typed | string {
   const scale = left.scale + right.scale;
   const result = types.boundedDecimal(precision, scale);
   if (result.scale < scale) return reducedProduct(cast(a, left), cast(b, right), result);
-  const leftType = precision > MAX_NARROW_PRECISION ? decimal(types.MAX_PRECISION, left.scale) : left;
+  const leftType = precision > MAX_NARROW_PRECISION ? decimal(MAX_PRECISION, left.scale) : left;
   return typedAs(`${cast(a, leftType)} * ${cast(b, right)}`, result);
 }
 
@@ -85,7 +81,7 @@ function powerOfTen(exponent: number): string {
 export function unscaled(value: Typed): string {
   const { precision, scale } = types.decimalTypeOf(value.type);
   if (scale === 0) return `CAST(${value} AS HUGEINT)`;
-  if (precision + scale > types.MAX_PRECISION) return `CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS HUGEINT)`;
+  if (precision + scale > MAX_PRECISION) return `CAST(replace(CAST(${value} AS VARCHAR), '.', '') AS HUGEINT)`;
   return `CAST(CAST(${value} AS DECIMAL(38,${scale})) * CAST('1${'0'.repeat(scale)}' AS DECIMAL(38,0)) AS HUGEINT)`;
 }
 

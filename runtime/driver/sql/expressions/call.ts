@@ -14,18 +14,18 @@ export type Template = (...operands: Typed[]) => Typed | string;
 /** This is Spark's name for a function's result: the function's own name, or a text made of its arguments' names. */
 export type Naming = string | ((...argumentNames: string[]) => string);
 
-const OPERAND_MARK = /\0operand (\d+)\0/g;
+const OPERAND_PLACEHOLDER = /\0operand (\d+)\0/g;
 
 /** Longer SQL is computed once and named, since copies of copies would grow without bound. */
 const MAX_COPIED_LENGTH = 80;
 const MAX_NAME_LENGTH = 1000;
 
-export function operandMark(index: number): string {
+export function operandPlaceholder(index: number): string {
   return `\0operand ${index}\0`;
 }
 
 export function fillOperands(sql: string, sqlOf: (index: number) => string): string {
-  return sql.replace(OPERAND_MARK, (_, index) => sqlOf(Number(index)));
+  return sql.replace(OPERAND_PLACEHOLDER, (_, index) => sqlOf(Number(index)));
 }
 
 export function nameOfCall(naming: Naming, values: readonly Value[]): string {
@@ -36,7 +36,9 @@ export function nameOfCall(naming: Naming, values: readonly Value[]): string {
 
 async function instantiate(name: string, values: readonly Value[], template: Template, scope: Scope): Promise<Typed> {
   try {
-    const result = template(...values.map((value, index) => new Typed(operandMark(index), value.type, value.literal)));
+    const result = template(
+      ...values.map((value, index) => new Typed(operandPlaceholder(index), value.type, value.literal)),
+    );
     if (result instanceof Typed) return result;
     const table = emptyTableOf(values.map((value) => value.type));
     const probe = `SELECT ${fillOperands(result, (index) => `t.c${index}`)} FROM ${table}`;
@@ -51,7 +53,7 @@ async function instantiate(name: string, values: readonly Value[], template: Tem
 }
 
 function countUses(sql: string, index: number): number {
-  return sql.split(operandMark(index)).length - 1;
+  return sql.split(operandPlaceholder(index)).length - 1;
 }
 
 /** Applies a function that works on one row at a time. */
@@ -68,7 +70,7 @@ export async function apply(
     if (isSpecial && isWithinLambda(sql, index)) return true;
     return countUses(sql, index) > 1 && (traits.isVolatile || (!literal && operand.length > MAX_COPIED_LENGTH));
   };
-  const result = { type, name, traits: traitsOf(values), ofNoRows: resultOfNoRows(sql, values) };
+  const result = { type, name, traits: traitsOf(values), emptyResult: emptyResultOf(sql, values) };
   if (!values.some(mustBeNamed)) return { ...result, sql: fillOperands(sql, (index) => values[index].sql) };
   const named = values.flatMap((value, index) => (value.literal ? [] : [[`operand${index}`, value.sql]]));
   const body = fillOperands(sql, (index) => (values[index].literal ? values[index].sql : `operand${index}`));
@@ -76,11 +78,15 @@ export async function apply(
 }
 
 /** Gives what a function of aggregates is for no rows, unless all those aggregates are then null. */
-function resultOfNoRows(template: string, values: readonly Value[]): string | undefined {
-  if (!values.some((value) => value.ofNoRows) || !values.every((value) => value.literal ?? value.traits.isAggregate))
+function emptyResultOf(template: string, values: readonly Value[]): string | undefined {
+  if (
+    !values.some((value) => value.emptyResult) ||
+    !values.every((value) => value.literal ?? value.traits.isAggregate)
+  ) {
     return undefined;
+  }
   const operands = values.map((value) =>
-    value.literal ? value.sql : `CAST(${value.ofNoRows ?? 'NULL'} AS ${sqlOfType(value.type)})`,
+    value.literal ? value.sql : `CAST(${value.emptyResult ?? 'NULL'} AS ${sqlOfType(value.type)})`,
   );
   const body = fillOperands(template, (index) => (values[index].literal ? operands[index] : `operand${index}`));
   return withValues(Object.fromEntries(operands.map((sql, index) => [`operand${index}`, sql])), body);
@@ -91,7 +97,7 @@ function isWithinLambda(sql: string, index: number): boolean {
   const bodyDepths: number[] = [];
   let depth = 0;
   for (const [token] of sql.matchAll(/'[^']*'|"[^"]*"|lambda [\w, ]+:|\0[^\0]*\0|[()[\],]/g)) {
-    if (token === operandMark(index) && bodyDepths.length > 0) return true;
+    if (token === operandPlaceholder(index) && bodyDepths.length > 0) return true;
     if (token.startsWith('lambda')) bodyDepths.push(depth);
     if (',)'.includes(token) && bodyDepths.at(-1) === depth) bodyDepths.pop();
     if ('(['.includes(token)) depth++;
@@ -101,7 +107,7 @@ function isWithinLambda(sql: string, index: number): boolean {
 }
 
 /** Works like `apply`, but each operand stays where the template puts it. That suits the bodies of lambdas. */
-export async function applyInPlace(naming: Naming, values: readonly Value[], template: Template, scope: Scope) {
+async function applyInPlace(naming: Naming, values: readonly Value[], template: Template, scope: Scope) {
   const name = nameOfCall(naming, values);
   const { sql, type } = await instantiate(name, values, template, scope);
   return { sql: fillOperands(sql, (index) => values[index].sql), type, name, traits: traitsOf(values) };
@@ -131,7 +137,7 @@ export type AggregateTemplate = (clauses: AggregateClauses, ...operands: Typed[]
 
 export interface AggregateOptions {
   /** This is the SQL of the result for no rows, if that is not null. */
-  ofNoRows?: string;
+  emptyResult?: string;
   /** It is a window function, such as `rank`, that cannot be used with `groupBy`. */
   needsOrderedWindow?: boolean;
 }
@@ -141,7 +147,7 @@ export function aggregateCall(
   naming: Naming,
   operands: readonly Expression[],
   template: AggregateTemplate,
-  { ofNoRows, needsOrderedWindow }: AggregateOptions = {},
+  { emptyResult, needsOrderedWindow }: AggregateOptions = {},
 ): Expression {
   const expression: Expression = {
     async resolve(scope) {
@@ -163,14 +169,14 @@ export function aggregateCall(
       const clauses = { over: window?.sql ?? '', orderBy: scope.order && !window ? `ORDER BY ${scope.order}` : '' };
       const typedTemplate: Template = (...typed) => new Typed(String(template(clauses, ...typed)), type);
       const value = await applyInPlace(naming, values, typedTemplate, scope);
-      return { ...value, ofNoRows, traits: { ...value.traits, [window ? 'isWindow' : 'isAggregate']: true } };
+      return { ...value, emptyResult, traits: { ...value.traits, [window ? 'isWindow' : 'isAggregate']: true } };
     },
   };
   return expression;
 }
 
 /** SQL takes no window within a window, and a template may use its operand twice. */
-export function operandOfAggregate(value: Value, scope: Scope): Value {
+function operandOfAggregate(value: Value, scope: Scope): Value {
   const { isAggregate, isWindow, isVolatile } = value.traits;
   if (!scope.window && (isAggregate || isWindow)) {
     const problem = `${value.name} cannot stand within an aggregate.`;

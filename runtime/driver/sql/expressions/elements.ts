@@ -8,7 +8,7 @@ import { sameName, unknownName } from './names.js';
 import { failIf, fieldSql, nullIfAnyNull, structSql, type Sql } from './snippets.js';
 import { commonType, listOf, typeMismatch, wrongType } from './types.js';
 
-export function fieldNamed({ fields }: StructType, name: string): StructType['fields'][number] {
+function fieldNamed({ fields }: StructType, name: string): StructType['fields'][number] {
   const field = fields.find((each) => sameName(each.name, name));
   if (field) return field;
   const names = fields.map((each) => each.name);

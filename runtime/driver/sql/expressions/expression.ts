@@ -1,5 +1,6 @@
 // A Column holds an Expression, which becomes typed SQL once it is known which DataFrame it is used on.
 import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
+import { idCounter } from '../query/id-counter.js';
 import type { Context } from '../text/context.js';
 import type { Input } from '../text/source.js';
 
@@ -27,7 +28,7 @@ export interface Traits {
   isGenerator?: boolean;
 }
 
-/** A Value is a resolved expression. Its SQL names columns by placeholders, called marks. */
+/** A Value is a resolved expression. Its SQL names columns by placeholders. */
 export interface Value {
   sql: string;
   type: DataType;
@@ -39,8 +40,8 @@ export interface Value {
   literal?: { value: unknown };
   /** This is set if the value is a column as it is. */
   attribute?: Attribute;
-  /** The SQL of what an aggregate gives for no rows, if that is not null. */
-  ofNoRows?: string;
+  /** This is the SQL of what an aggregate gives for no rows, if that is not null. */
+  emptyResult?: string;
 }
 
 /**
@@ -108,23 +109,17 @@ export interface Expression {
   chain?: { operator: string; operands: Expression[] };
 }
 
-let nextId = 0;
+export const newAttributeId = idCounter();
 
-export function newAttributeId(): number {
-  const id = nextId;
-  nextId++;
-  return id;
-}
+/** No SQL holds a NUL character, so these placeholders cannot be mistaken for a user's text. */
+export const COLUMN_PLACEHOLDER = /\0column (\d+)\0/g;
 
-/** No SQL holds a NUL character, so these marks cannot be mistaken for a user's text. */
-export const COLUMN_MARK = /\0column (\d+)\0/g;
-
-export function markOf({ id }: Attribute): string {
+export function placeholderOf({ id }: Attribute): string {
   return `\0column ${id}\0`;
 }
 
 export function valueOfAttribute(attribute: Attribute, name = attribute.name): Value {
-  return { sql: markOf(attribute), type: attribute.type, name, alias: name, traits: {}, attribute };
+  return { sql: placeholderOf(attribute), type: attribute.type, name, alias: name, traits: {}, attribute };
 }
 
 export function columnNameOf(value: Value): string {
@@ -143,7 +138,7 @@ export function traitsOf(values: readonly { traits: Traits }[]): Traits {
 export function precompute({ sql, type, name, traits }: Value, scope: Scope, isPosition?: boolean): Value {
   const attribute = { id: newAttributeId(), name: '_precomputed', type, sql, traits, isPosition };
   scope.precomputed.push(attribute);
-  return { sql: markOf(attribute), type, name, traits: {} };
+  return { sql: placeholderOf(attribute), type, name, traits: {} };
 }
 
 export async function resolveAll(expressions: readonly Expression[], scope: Scope): Promise<Value[]> {

@@ -2,8 +2,8 @@
 import { quoteText } from '../../../shared/sql/schema/quote.js';
 import type { DataType, StructType } from '../../../shared/sql/values/data-type.js';
 import { asText, cast } from './cast.js';
-import { formatTime } from './date-pattern.js';
 import { Typed } from './expression.js';
+import { formatTime } from './format-time.js';
 import { fieldSql, nullIfAnyNull, structSql, withValues, type Sql } from './snippets.js';
 import { textSql } from './to-text.js';
 import {
@@ -95,13 +95,15 @@ export function toJsonText(value: Typed): string {
       return `('[' || ${joined(value, orNull('item', type.item))} || ']')`;
     case 'map': {
       const key = quoted(textSql(new Typed(fieldSql('item', 'key'), type.key)));
-      return `('{' || ${joined(`map_entries(${value})`, `${key} || ':' || ${orNull(fieldSql('item', 'value'), type.value)}`)} || '}')`;
+      const entry = `${key} || ':' || ${orNull(fieldSql('item', 'value'), type.value)}`;
+      return `('{' || ${joined(`map_entries(${value})`, entry)} || '}')`;
     }
     case 'struct': {
-      const fields = type.fields.map(
-        (field) =>
-          `${quoteText(`${JSON.stringify(field.name)}:`)} || ${toJsonText(new Typed(fieldSql('whole', field.name), field.type))}`,
-      );
+      const fields = type.fields.map((field) => {
+        const label = quoteText(`${JSON.stringify(field.name)}:`);
+        const text = toJsonText(new Typed(fieldSql('whole', field.name), field.type));
+        return `${label} || ${text}`;
+      });
       return withValues(
         { whole: value },
         nullIfAnyNull(['whole'], `'{' || concat_ws(',', ${fields.join(', ')}) || '}'`),

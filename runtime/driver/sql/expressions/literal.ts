@@ -9,11 +9,10 @@ import { BIGINT, INT } from './types.js';
 function nameOfLiteral(value: unknown, sql: string): string {
   if (value === null || value === undefined) return 'NULL';
   if (Array.isArray(value)) return `array(${value.map((item) => nameOfLiteral(item, literalOf(item))).join(', ')})`;
-  if (builtIns.isDate(value))
-    return `TIMESTAMP '${value
-      .toISOString()
-      .replace('T', ' ')
-      .replace(/\.?0*Z$/, '')}'`;
+  if (builtIns.isDate(value)) {
+    const time = value.toISOString().replace('T', ' ');
+    return `TIMESTAMP '${time.replace(/\.?0*Z$/, '')}'`;
+  }
   return typeof value === 'object' ? sql : String(value);
 }
 

@@ -1,4 +1,4 @@
-// Comparisons, AND, OR and CASE.
+// These are the expressions of comparisons, AND, OR and CASE.
 import { call } from './call.js';
 import { asBoolean, unify } from './cast.js';
 import { resolveAll, traitsOf, Typed, typedOf, type Expression } from './expression.js';
@@ -8,7 +8,7 @@ import { BOOLEAN, isInteger } from './types.js';
 const isExact = ({ type }: Typed) => isInteger(type) || type.kind === 'decimal';
 
 /** DuckDB compares exact numbers as Spark does, and a column with no cast around it lets a scan skip data. */
-export function comparable(operands: readonly Typed[]): readonly Typed[] {
+function comparable(operands: readonly Typed[]): readonly Typed[] {
   return operands.every(isExact) ? operands : unify(operands);
 }
 

@@ -12,10 +12,8 @@ export function unknownName(what: string, name: string, names: readonly string[]
   const lowered = names.map((each) => each.toLowerCase());
   const guess = names.length > 0 ? nearest(name.toLowerCase(), lowered) : undefined;
   // A short name is within a few typos of any other.
-  const question =
-    guess === undefined || distance(guess, name.toLowerCase()) > Math.ceil(name.length / 2)
-      ? ''
-      : ` Did you mean ${names[lowered.indexOf(guess)]}?`;
+  const isClose = guess !== undefined && distance(guess, name.toLowerCase()) <= Math.ceil(name.length / 2);
+  const question = isClose ? ` Did you mean ${names[lowered.indexOf(guess)]}?` : '';
   const listed = names.slice(0, MAX_LISTED_NAMES).join(', ') + (names.length > MAX_LISTED_NAMES ? ', ...' : '');
   return new BrazierError(
     'UNKNOWN_COLUMN',

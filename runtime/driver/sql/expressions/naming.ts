@@ -1,4 +1,4 @@
-// Aliases and casts, which decide what a column is called.
+// Aliases and casts decide what a column is called.
 import type { DataType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
 import { invalidArgument } from '../../arguments.js';

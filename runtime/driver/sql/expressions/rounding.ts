@@ -1,11 +1,11 @@
 // This file implements Spark's rounding, which goes by a number's decimal digits.
-import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
+import { MAX_PRECISION } from '../../../shared/sql/values/data-type.js';
 import { literalOf } from '../../../shared/sql/values/literal.js';
 import { unscaled } from './arithmetic.js';
 import { asNumber, cast } from './cast.js';
 import { Typed } from './expression.js';
-import type { Sql } from './snippets.js';
-import { BIGINT, decimalTypeOf, DOUBLE, isFloating, isInteger, isSame, MAX_PRECISION, typeMismatch } from './types.js';
+import { typedAs, type Sql } from './snippets.js';
+import { BIGINT, decimalTypeOf, DOUBLE, isFloating, isInteger, isSame, typeMismatch } from './types.js';
 
 export type Ties = 'awayFromZero' | 'toEven';
 
@@ -19,8 +19,9 @@ const LEAST_WHOLE_DOUBLE = 2 ** 52;
  * with the double that is nearest to the halfway point gives the same result, with no text made.
  */
 function roundDouble(value: Sql, digits: number, ties: Ties): string {
-  if (Math.abs(digits) > MAX_EXACT_EXPONENT)
+  if (Math.abs(digits) > MAX_EXACT_EXPONENT) {
     throw typeMismatch(`A number is rounded to at most ${MAX_EXACT_EXPONENT} digits.`);
+  }
   const [up, down] = digits >= 0 ? ['*', '/'] : ['/', '*'];
   const unit = `1e${Math.abs(digits)}`;
   const whole = `floor(abs(${value}) ${up} ${unit})`;
@@ -45,13 +46,13 @@ function roundExact(value: Typed, digits: number, ties: Ties): string {
 export function roundSql(given: Typed, digits: number, ties: Ties): Typed {
   const value = asNumber(given);
   const { type } = value;
-  const as = (sql: string, result: DataType) => new Typed(`CAST(${sql} AS ${sqlOfType(result)})`, result);
+
   if (isSame(type, DOUBLE)) return new Typed(roundDouble(value, digits, ties), type);
-  if (isFloating(type)) return as(roundDouble(`CAST(${value} AS DOUBLE)`, digits, ties), type);
-  if (type.kind !== 'decimal') return as(roundExact(value, digits, ties), type);
+  if (isFloating(type)) return typedAs(roundDouble(`CAST(${value} AS DOUBLE)`, digits, ties), type);
+  if (type.kind !== 'decimal') return typedAs(roundExact(value, digits, ties), type);
   const scale = Math.max(0, Math.min(type.scale, digits));
   const precision = Math.min(Math.max(type.precision - type.scale + 1 + scale, 1 - digits), MAX_PRECISION);
-  return as(roundExact(value, digits, ties), { kind: 'decimal', precision, scale });
+  return typedAs(roundExact(value, digits, ties), { kind: 'decimal', precision, scale });
 }
 
 /** As in Java, a double past the range of a `bigint` becomes the nearest one, and NaN becomes 0. */
@@ -60,9 +61,11 @@ export function wholeSql(name: 'floor' | 'ceil', given: Typed): Typed {
   if (value.type.kind === 'decimal') {
     const { precision, scale } = value.type;
     const type = { kind: 'decimal', precision: scale === 0 ? precision : precision - scale + 1, scale: 0 } as const;
-    return new Typed(`CAST(${name}(${value}) AS ${sqlOfType(type)})`, type);
+    return typedAs(`${name}(${value})`, type);
   }
   if (isInteger(value.type)) return cast(value, BIGINT);
-  const outside = `CASE WHEN isnan(${value}) THEN 0 WHEN ${value} > 0 THEN ${literalOf(2n ** 63n - 1n)} WHEN ${value} < 0 THEN ${literalOf(-(2n ** 63n))} END`;
+  const greatest = literalOf(2n ** 63n - 1n);
+  const least = literalOf(-(2n ** 63n));
+  const outside = `CASE WHEN isnan(${value}) THEN 0 WHEN ${value} > 0 THEN ${greatest} WHEN ${value} < 0 THEN ${least} END`;
   return new Typed(`coalesce(TRY_CAST(${name}(${value}) AS BIGINT), ${outside})`, BIGINT);
 }

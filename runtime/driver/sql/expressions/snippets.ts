@@ -1,8 +1,14 @@
-// Pieces of SQL that many functions need.
+// Many functions need these pieces of SQL.
 import { quoteName, quoteText } from '../../../shared/sql/schema/quote.js';
-import type { Typed } from './expression.js';
+import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
+import { Typed } from './expression.js';
 
 export type Sql = Typed | string;
+
+/** Gives DuckDB's result the type that Spark's has. */
+export function typedAs(sql: Sql, type: DataType): Typed {
+  return new Typed(`CAST(${sql} AS ${sqlOfType(type)})`, type);
+}
 
 /** Computes each value once, and gives it to `body` under its name. */
 export function withValues(values: Record<string, Sql>, body: Sql): string {

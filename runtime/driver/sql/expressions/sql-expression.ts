@@ -1,15 +1,16 @@
 // This file handles an expression that the user wrote as SQL text. Its names are resolved as those of `col` are, and
 // the rest is DuckDB's.
-import { BrazierError, hasCode, messageOf } from '../../../shared/errors.js';
+import { BrazierError, hasCode } from '../../../shared/errors.js';
 import { quoteName } from '../../../shared/sql/schema/quote.js';
-import { renameLambdaParameters, withoutLambdaPrefixes } from '../text/lambda-parameters.js';
+import { messageInUsersTerms } from '../text/error-message.js';
+import { renameLambdaParameters } from '../text/lambda-parameters.js';
 import type { Input } from '../text/source.js';
 import { UserFunction } from '../query/user-function.js';
 import { childrenOf, descendantsOf, parseSql, type ParsedSql, type SyntaxNode } from '../text/syntax-tree.js';
 import { replaceInputs } from '../text/tables.js';
 import { refuseMisreadTimes } from '../text/time-constants.js';
 import { applyEdits, isKeyword, nameOf, tokensOf, type Edit, type Token } from '../text/tokens.js';
-import { fillOperands, operandMark } from './call.js';
+import { fillOperands, operandPlaceholder } from './call.js';
 import { traitsOf, type Expression, type Scope, type Traits, type Value } from './expression.js';
 import { emptyTableOf, probeType } from './probe.js';
 import { findPath, reference, unknownColumn } from './references.js';
@@ -50,15 +51,17 @@ async function resolveText(text: string, scope: Scope): Promise<Value> {
   const traits = { ...traitsOf(operands), ...ownTraits(node, inputs), ...(scope.window && { isWindow: true }) };
   // Only an aggregate makes DuckDB refuse a plain column beside it.
   const hasCall = body.some((token) => token.text === '(');
-  if (hasCall) await probe(`${probed}, t.other`).catch(() => Object.assign(traits, { isAggregate: true }));
+  if (hasCall) {
+    const [besideColumn] = await Promise.allSettled([probe(`${probed}, t.other`)]);
+    if (besideColumn.status === 'rejected') traits.isAggregate = true;
+  }
   const filled = fillOperands(template(scope.window ? ` ${scope.window.sql}` : ''), (index) => operands[index].sql);
   return { sql: filled, type, name: defaultName(node, sql.text, body), alias: node.alias, traits };
 }
 
 function inText(text: string, error: unknown): unknown {
   if (!hasCode(error, 'SQL_ERROR')) return error;
-  // The rest of DuckDB's message quotes the query that asked for the type, which the user never wrote.
-  const problem = withoutLambdaPrefixes(messageOf(error)).split(/\n+LINE \d+:/)[0];
+  const problem = messageInUsersTerms(error);
   return new BrazierError('SQL_ERROR', `${text} cannot be computed. ${problem}`, { cause: error });
 }
 
@@ -111,7 +114,7 @@ async function replaceColumns(root: SyntaxNode, sql: ParsedSql, scope: Scope) {
     const first = sql.firstTokenOf(node);
     const { end } = sql.tokens[first + (parts.length - 1) * 2];
     const label = isFieldOfStruct ? `${quoteName(parts.at(-1)!)} := ` : '';
-    edits.push({ start: sql.tokens[first].start, end, text: label + operandMark(operands.length) });
+    edits.push({ start: sql.tokens[first].start, end, text: label + operandPlaceholder(operands.length) });
     operands.push(value);
   }
   return { operands, edits };

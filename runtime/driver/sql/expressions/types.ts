@@ -1,6 +1,12 @@
 // These are Spark's rules for bringing two types to one, under ANSI mode.
 import { BrazierError } from '../../../shared/errors.js';
-import { NULL_TYPE, simpleType, sqlOfType, TIMESTAMP as TIMESTAMP_SQL } from '../../../shared/sql/values/data-type.js';
+import {
+  MAX_PRECISION,
+  NULL_TYPE,
+  simpleType,
+  sqlOfType,
+  TIMESTAMP as TIMESTAMP_SQL,
+} from '../../../shared/sql/values/data-type.js';
 import type { DataType, DecimalType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
 
@@ -14,7 +20,6 @@ export const DATE = simpleType('DATE');
 export const TIMESTAMP = simpleType(TIMESTAMP_SQL);
 export const NULL = simpleType(NULL_TYPE);
 
-export const MAX_PRECISION = 38;
 const LEAST_REDUCED_SCALE = 6;
 
 /** This gives the digits of the decimal that each integer type becomes, and the signed type that holds it. */

@@ -83,7 +83,8 @@ function checkJsonType(type: DataType): void {
     cellReader(type);
     return;
   }
-  if (sqlOfType(type.key) !== 'VARCHAR')
+  if (sqlOfType(type.key) !== 'VARCHAR') {
     throw new BrazierError('INVALID_TYPE', 'The keys of a map in JSON are strings.');
+  }
   checkJsonType(type.value);
 }

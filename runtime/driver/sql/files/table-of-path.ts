@@ -55,7 +55,7 @@ class UnknownFormatTable extends FileTable<FileSource> {
   private async resolve(): Promise<FileTable<FileSource>> {
     if (this.table) return this.table;
     const paths = { list: this.paths, base: this.base, recursive: true };
-    const files = await listForReading(this.context.engine.driver, paths);
+    const files = await listForReading(this.context.rddEngine.driver, paths);
     const formats = new Set(files.map(({ path }) => formatOf(path)));
     const [format] = formats;
     if (format === undefined || formats.size > 1) {

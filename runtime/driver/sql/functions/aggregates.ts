@@ -1,7 +1,7 @@
 // These are functions of all the rows of a group. Each works over a window too. They leave out nulls, unless they say
 // otherwise.
 import { BrazierError } from '../../../shared/errors.js';
-import { simpleType } from '../../../shared/sql/values/data-type.js';
+import { MAX_PRECISION, simpleType } from '../../../shared/sql/values/data-type.js';
 import { literalOf } from '../../../shared/sql/values/literal.js';
 import { check } from '../../arguments.js';
 import type { ColumnOrName, Int, ListOf, NotNull, QuotientOf, SumOf, TypeOf } from '../columns/column-types.js';
@@ -10,18 +10,22 @@ import { decimalQuotient } from '../expressions/arithmetic.js';
 import type { AggregateTemplate } from '../expressions/call.js';
 import { asBoolean, asDouble, asText } from '../expressions/cast.js';
 import { standaloneSql, Typed } from '../expressions/expression.js';
-import { failIf, nullIfAnyNull } from '../expressions/snippets.js';
-import { BIGINT, commonType, DOUBLE, isInteger, isString, MAX_PRECISION } from '../expressions/types.js';
-import { aggregateFunction, typedAs } from './define.js';
+import { failIf, nullIfAnyNull, typedAs } from '../expressions/snippets.js';
+import { BIGINT, commonType, DOUBLE, isInteger, isString } from '../expressions/types.js';
+import { aggregateFunction } from './define.js';
 
 /** Makes the template of one of DuckDB's aggregates, whose operands are converted first. */
 function plain(name: string, convert = (operand: Typed) => operand): AggregateTemplate {
   return ({ over }, ...operands) => `(${name}(${operands.map(convert).join(', ')}) ${over})`;
 }
 
+function isPresentConstant({ literal }: Typed): boolean {
+  return literal !== undefined && literal.value !== null && literal.value !== undefined;
+}
+
 function countOfPresent(prefix: '' | 'DISTINCT '): AggregateTemplate {
   return ({ over }, ...operands) => {
-    const countsRows = prefix === '' && (operands[0].literal?.value ?? null) !== null;
+    const countsRows = prefix === '' && isPresentConstant(operands[0]);
     if (countsRows) return new Typed(`(count(*) ${over})`, BIGINT);
     if (operands.length === 1) return new Typed(`(count(${prefix}${operands[0]}) ${over})`, BIGINT);
     return new Typed(`(count(${prefix}${nullIfAnyNull(operands, `row(${operands.join(', ')})`)}) ${over})`, BIGINT);
@@ -35,12 +39,12 @@ function countOfPresent(prefix: '' | 'DISTINCT '): AggregateTemplate {
  */
 export function count<A extends ColumnOrName = never>(column?: A): Computed<bigint, A> {
   const countsRows = column === undefined || column === '*' || (column instanceof Column && column.expression.isStar);
-  if (!countsRows) return aggregateFunction('count', [column], countOfPresent(''), { ofNoRows: '0' });
+  if (!countsRows) return aggregateFunction('count', [column], countOfPresent(''), { emptyResult: '0' });
   return aggregateFunction(
     () => 'count(1)',
     [],
     ({ over }) => new Typed(`(count(*) ${over})`, BIGINT),
-    { ofNoRows: '0' },
+    { emptyResult: '0' },
   );
 }
 
@@ -52,7 +56,7 @@ export function count<A extends ColumnOrName = never>(column?: A): Computed<bigi
 export function countDistinct<A extends ColumnOrName[]>(...columns: A): Computed<bigint, A[number]> {
   check(columns.length > 0, 'What countDistinct takes', 'at least one column', columns);
   const naming = (...names: string[]) => `count(DISTINCT ${names.join(', ')})`;
-  return aggregateFunction(naming, columns, countOfPresent('DISTINCT '), { ofNoRows: '0' });
+  return aggregateFunction(naming, columns, countOfPresent('DISTINCT '), { emptyResult: '0' });
 }
 
 /**
@@ -61,7 +65,7 @@ export function countDistinct<A extends ColumnOrName[]>(...columns: A): Computed
  * await spark.range(1, 5).agg({ x: approxCountDistinct('id') }).first(); // => { x: 4n }
  */
 export function approxCountDistinct<A extends ColumnOrName>(column: A, _relativeError?: number): Computed<bigint, A> {
-  return aggregateFunction('approx_count_distinct', [column], countOfPresent('DISTINCT '), { ofNoRows: '0' });
+  return aggregateFunction('approx_count_distinct', [column], countOfPresent('DISTINCT '), { emptyResult: '0' });
 }
 
 /**
@@ -71,7 +75,7 @@ export function approxCountDistinct<A extends ColumnOrName>(column: A, _relative
  */
 export function countIf<A extends ColumnOrName>(condition: A): Computed<bigint, A> {
   const template: AggregateTemplate = ({ over }, flag) => `(count(CASE WHEN ${asBoolean(flag)} THEN 1 END) ${over})`;
-  return aggregateFunction('count_if', [condition], template, { ofNoRows: '0' });
+  return aggregateFunction('count_if', [condition], template, { emptyResult: '0' });
 }
 
 function sumOf(prefix: '' | 'DISTINCT '): AggregateTemplate {
@@ -234,7 +238,7 @@ export function collectList<A extends ColumnOrName>(column: A): Computed<ListOf<
   const template: AggregateTemplate = ({ over, orderBy }, value) => {
     return `coalesce(list(${value} ${orderBy}) FILTER (WHERE ${value} IS NOT NULL) ${over}, [])`;
   };
-  return aggregateFunction('collect_list', [column], template, { ofNoRows: '[]' });
+  return aggregateFunction('collect_list', [column], template, { emptyResult: '[]' });
 }
 
 /**
@@ -255,7 +259,7 @@ export function collectSet<A extends ColumnOrName>(column: A): Computed<ListOf<N
   const template: AggregateTemplate = ({ over }, value) => {
     return `coalesce(list(DISTINCT ${value}) FILTER (WHERE ${value} IS NOT NULL) ${over}, [])`;
   };
-  return aggregateFunction('collect_set', [column], template, { ofNoRows: '[]' });
+  return aggregateFunction('collect_set', [column], template, { emptyResult: '[]' });
 }
 
 /**
@@ -425,7 +429,8 @@ export function skewness<A extends ColumnOrName>(column: A): Computed<number | n
       plain(name, asDouble)(clauses, value),
     );
     // DuckDB corrects for the size of the sample, and Spark does not.
-    return `CASE WHEN ${spread} = 0 THEN NULL WHEN ${size} = 2 THEN 0 * ${spread} ELSE ${ofSample} * (${size} - 2) / sqrt(${size} * (${size} - 1e0)) END`;
+    const ofPopulation = `${ofSample} * (${size} - 2) / sqrt(${size} * (${size} - 1e0))`;
+    return `CASE WHEN ${spread} = 0 THEN NULL WHEN ${size} = 2 THEN 0 * ${spread} ELSE ${ofPopulation} END`;
   });
 }
 

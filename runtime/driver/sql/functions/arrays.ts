@@ -17,9 +17,9 @@ import { asBigint, cast, itemTypeOf, unify } from '../expressions/cast.js';
 import { mapValue } from '../expressions/elements.js';
 import { Typed } from '../expressions/expression.js';
 import { distinctNames } from '../expressions/names.js';
-import { failIf, joinSql, nullIfAnyNull, structSql, withValues, type Sql } from '../expressions/snippets.js';
+import { failIf, joinSql, nullIfAnyNull, structSql, typedAs, withValues, type Sql } from '../expressions/snippets.js';
 import { BIGINT, commonType, INT, isInteger, listOf, STRING } from '../expressions/types.js';
-import { columnOrConstant, constant, ofNamedValues, scalar, typedAs, variadic } from './define.js';
+import { columnOrConstant, constant, ofNamedValues, scalar, variadic } from './define.js';
 
 /** Casts a list and a value so that the value has the type of the list's items. */
 function withItem(list: Typed, item: Typed): [Typed, Typed] {
@@ -421,14 +421,15 @@ export function sequence<
     const ofNumbers = isInteger(from.type);
     const [zero, unit] = ofNumbers ? ['0', '1'] : ['INTERVAL 0 DAY', 'INTERVAL 1 DAY'];
     const stride = given ?? `(${unit} * if(${from} <= ${to}, 1, -1))`;
-    const goesAstray = `(${from} < ${to} AND ${stride} <= ${zero}) OR (${from} > ${to} AND ${stride} >= ${zero})`;
+    const hasWrongSign = `(${from} < ${to} AND ${stride} <= ${zero}) OR (${from} > ${to} AND ${stride} >= ${zero})`;
     // Each date is counted from the start, so that a short month does not pull the later ones back.
-    const dates = `list_transform(range(len(generate_series(${from}, ${to}, ${stride})) + 1), lambda place: ${from} + ${stride} * place)`;
+    const count = `len(generate_series(${from}, ${to}, ${stride})) + 1`;
+    const dates = `list_transform(range(${count}), lambda place: ${from} + ${stride} * place)`;
     const series = ofNumbers
       ? `generate_series(${from}, ${to}, ${stride})`
       : `list_filter(${dates}, lambda item: item BETWEEN least(${from}, ${to}) AND greatest(${from}, ${to}))`;
     return typedAs(
-      failIf(goesAstray, 'The step of a sequence does not lead from its start to its stop.', series),
+      failIf(hasWrongSign, 'The step of a sequence does not lead from its start to its stop.', series),
       listOf(from.type),
     );
   });

@@ -1,13 +1,14 @@
-// Parts of dates and times, and arithmetic on them. Text is read as ISO 8601, and times are in the session's zone.
+// These functions give parts of dates and times, and do arithmetic on them.
+// Text is read as ISO 8601, and times are in the session's zone.
 import { simpleType } from '../../../shared/sql/values/data-type.js';
 import { check } from '../../arguments.js';
 import type { ColumnOrName, Int } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
 import { asBigint, asDate, asDouble, asInt, asTimestamp, cast } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
-import { withValues } from '../expressions/snippets.js';
+import { typedAs, withValues } from '../expressions/snippets.js';
 import { DATE, INT, isDate, TIMESTAMP } from '../expressions/types.js';
-import { columnOrConstant, constant, scalar, typedAs } from './define.js';
+import { columnOrConstant, constant, scalar } from './define.js';
 
 /**
  * Gives today's date. It is the same throughout a query.
@@ -332,7 +333,9 @@ export function timestampDiff<A extends ColumnOrName, B extends ColumnOrName>(
     // Java takes a month as whole only once the same day and time are reached, even in a month that is too short.
     const months = '((year(b) - year(a)) * 12 + month(b) - month(a))';
     const [sinceA, sinceB] = ['a', 'b'].map((time) => `(${time} - date_trunc('month', ${time}))`);
-    const correction = `CASE WHEN ${months} > 0 AND ${sinceB} < ${sinceA} THEN -1 WHEN ${months} < 0 AND ${sinceB} > ${sinceA} THEN 1 ELSE 0 END`;
+    const isShortForward = `${months} > 0 AND ${sinceB} < ${sinceA}`;
+    const isShortBackward = `${months} < 0 AND ${sinceB} > ${sinceA}`;
+    const correction = `CASE WHEN ${isShortForward} THEN -1 WHEN ${isShortBackward} THEN 1 ELSE 0 END`;
     return withValues({ a: wallClock(from), b: wallClock(to) }, `(${months} + ${correction}) // ${monthsInUnit}`);
   });
 }

@@ -1,5 +1,4 @@
 // These are short ways to define a function. Each takes the arguments as the user gave them.
-import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
 import { Column, columnExpression, columnExpressions, columnOf, valueExpression } from '../columns/column.js';
 import {
   aggregateCall,
@@ -12,7 +11,6 @@ import {
 } from '../expressions/call.js';
 import { expandAll, Typed, type Value } from '../expressions/expression.js';
 import { reference } from '../expressions/references.js';
-import type { Sql } from '../expressions/snippets.js';
 import { typeMismatch } from '../expressions/types.js';
 
 /** Defines a function of one row. A string among the arguments is a column's name. */
@@ -45,11 +43,6 @@ export function constantText(operand: Typed, what: string): string {
   const value = operand.literal?.value;
   if (typeof value === 'string') return value;
   throw typeMismatch(`${what} must be a constant string.`);
-}
-
-/** Gives DuckDB's result the type that Spark's has. */
-export function typedAs(sql: Sql, type: DataType): Typed {
-  return new Typed(`CAST(${sql} AS ${sqlOfType(type)})`, type);
 }
 
 /** Defines a function whose arguments may be `*`, and whose template needs their names. */

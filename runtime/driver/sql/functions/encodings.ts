@@ -1,4 +1,4 @@
-// Hashes, and conversions between text and bytes.
+// These functions compute hashes, and convert between text and bytes.
 import { quoteText } from '../../../shared/sql/schema/quote.js';
 import { check } from '../../arguments.js';
 import type { ColumnOrName } from '../columns/column-types.js';

@@ -1,5 +1,6 @@
 // These functions write values as text in a given format.
 import { quoteText } from '../../../shared/sql/schema/quote.js';
+import { MAX_PRECISION } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
 import { checkInteger } from '../../arguments.js';
 import type { ColumnOrName } from '../columns/column-types.js';
@@ -9,7 +10,7 @@ import { Typed } from '../expressions/expression.js';
 import { roundSql } from '../expressions/rounding.js';
 import { withValues, type Sql } from '../expressions/snippets.js';
 import { textSql } from '../expressions/to-text.js';
-import { DOUBLE, isFloating, isInteger, MAX_PRECISION, typeMismatch } from '../expressions/types.js';
+import { DOUBLE, isFloating, isInteger, typeMismatch } from '../expressions/types.js';
 import { constant, scalar } from './define.js';
 
 /**
@@ -48,15 +49,17 @@ function specifierSql(specifier: string, value: Typed): string {
   const asString = (text: Sql) => `printf('%${flags.includes('-') ? '-' : ''}${width}s', ${text})`;
   if (letter === 's') return asString(`left(coalesce(${textSql(value)}, 'null'), ${precision ?? 2 ** 31 - 1})`);
   const isSupported = letter === 'f' ? !isInteger(value.type) : 'dxXo'.includes(letter) && isInteger(value.type);
-  if (!isSupported)
+  if (!isSupported) {
     throw typeMismatch(
       `${specifier} cannot format the type ${nameOfType(value.type)}. There are %s, %d, %x, %o and %f.`,
     );
+  }
   const pattern = quoteText(specifier.replace(/\d+\$/, ''));
   const ofNull = asString(quoteText('null'.slice(0, Number(precision ?? 4))));
   if (letter !== 'f') return `coalesce(printf(${pattern}, ${value}), ${ofNull})`;
   const number = asDouble(value);
-  const rounded = `${roundSql(new Typed(`abs(${number})`, DOUBLE), Number(precision ?? 6), 'awayFromZero')} * if(${number} < 0, -1, 1)`;
+  const magnitude = roundSql(new Typed(`abs(${number})`, DOUBLE), Number(precision ?? 6), 'awayFromZero');
+  const rounded = `${magnitude} * if(${number} < 0, -1, 1)`;
   return `coalesce(if(isfinite(${number}), printf(${pattern}, ${rounded}), ${asString(textSql(number))}), ${ofNull})`;
 }
 

@@ -1,4 +1,4 @@
-// Columns, constants, conditions, null handling and sort orders.
+// These functions make columns, constants, conditions, sort orders and random values, and handle nulls.
 import { check, checkInteger } from '../../arguments.js';
 import type {
   AnyColumn,
@@ -23,12 +23,13 @@ import {
 } from '../columns/column.js';
 import { call, type Template } from '../expressions/call.js';
 import { asDouble, asText, unify } from '../expressions/cast.js';
-import { markOf, precompute, Typed, type Scope } from '../expressions/expression.js';
+import { placeholderOf, precompute, Typed, type Scope } from '../expressions/expression.js';
 import { caseWhen, compare } from '../expressions/logic.js';
+import { typedAs } from '../expressions/snippets.js';
 import { sqlExpression } from '../expressions/sql-expression.js';
 import { isNaNSql } from '../expressions/strings.js';
 import { BIGINT, DOUBLE, STRING, typeMismatch } from '../expressions/types.js';
-import { constant, scalar, typedAs, variadic } from './define.js';
+import { constant, scalar, variadic } from './define.js';
 
 /**
  * Names a column. Case does not count. `a.b` is the field `b` of a struct, or the column `b` of the DataFrame with the
@@ -283,7 +284,7 @@ export function descNullsLast<A extends ColumnOrName>(column: A): Computed<TypeO
 /** A seeded draw is a hash of the row and of its number among equal rows, so it does not depend on partitions. */
 function drawSql(seed: number | undefined, stream: number, scope: Scope): string {
   if (seed === undefined) return 'random()';
-  const row = `hash(${[...scope.columns.map(markOf), `'${seed} ${stream}'`].join(', ')})`;
+  const row = `hash(${[...scope.columns.map(placeholderOf), `'${seed} ${stream}'`].join(', ')})`;
   const bits = `hash(CAST(${row} AS VARCHAR) || ' ' || row_number() OVER (PARTITION BY ${row}))`;
   return `(CAST(${bits} >> 11 AS DOUBLE) / ${2 ** 53})`;
 }

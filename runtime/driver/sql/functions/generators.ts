@@ -48,7 +48,8 @@ async function generate(
     scope,
   );
   const fieldOf = async (struct: Value, alias: string) => ({ ...(await elementOf(struct, alias, scope)), alias });
-  const [position, item] = [await fieldOf(row, 'pos'), await fieldOf(row, 'col')];
+  const position = await fieldOf(row, 'pos');
+  const item = await fieldOf(row, 'col');
   if (scope.order) precompute(position, scope, true);
   const columns = hasPosition ? [position] : [];
   if (!isMap && !spreadsFields) return [...columns, item];

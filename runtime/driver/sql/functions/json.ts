@@ -5,9 +5,9 @@ import type { ColumnOrName, Int, ValueOfType } from '../columns/column-types.js'
 import type { Computed } from '../columns/column.js';
 import { asText } from '../expressions/cast.js';
 import { fieldsFromJson, fromJsonValue, toJsonText, validJson } from '../expressions/json.js';
-import { withValues } from '../expressions/snippets.js';
+import { typedAs, withValues } from '../expressions/snippets.js';
 import { INT, STRING } from '../expressions/types.js';
-import { constant, scalar, typedAs } from './define.js';
+import { constant, scalar } from './define.js';
 
 /**
  * Gives the value at a path such as `$.a.b[0]` as text. With `[*]` in the path, several values make a JSON array.

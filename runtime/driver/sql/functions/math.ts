@@ -8,10 +8,10 @@ import type { Template } from '../expressions/call.js';
 import { asBigint, asDouble, asInt, asNumber } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
 import { roundSql, wholeSql, type Ties } from '../expressions/rounding.js';
-import { withValues } from '../expressions/snippets.js';
+import { typedAs, withValues } from '../expressions/snippets.js';
 import { isNaNSql } from '../expressions/strings.js';
 import { BIGINT, DOUBLE, isSame } from '../expressions/types.js';
-import { columnOrConstant, scalar, typedAs } from './define.js';
+import { columnOrConstant, scalar } from './define.js';
 
 function ofDoubles(name: string): Template {
   return (...operands) => new Typed(`${name}(${operands.map(asDouble).join(', ')})`, DOUBLE);

@@ -6,10 +6,10 @@ import type { AnyColumn, ColumnIn, ColumnOrName, Int } from '../columns/column-t
 import type { Computed } from '../columns/column.js';
 import { asText } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
-import { failIf, joinSql, nullIfAnyNull, withValues } from '../expressions/snippets.js';
+import { failIf, joinSql, nullIfAnyNull, typedAs, withValues } from '../expressions/snippets.js';
 import { textTest } from '../expressions/strings.js';
 import { INT, typeMismatch } from '../expressions/types.js';
-import { constant, scalar, typedAs } from './define.js';
+import { constant, scalar } from './define.js';
 
 /**
  * Cuts the text at each match of a pattern. With a limit above 0, the last of that many pieces holds all the rest.

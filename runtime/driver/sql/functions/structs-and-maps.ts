@@ -9,8 +9,9 @@ import { typeMismatch } from '../expressions/types.js';
 import { constant, constantText, ofNamedValues, scalar, variadic } from './define.js';
 
 function packed(names: string[], values: Typed[]): string {
-  if (distinctNames(names).some((name, index) => name !== names[index]))
+  if (distinctNames(names).some((name, index) => name !== names[index])) {
     throw typeMismatch("A struct's fields need distinct names.");
+  }
   return structSql(names.map((name, index) => [name, values[index]]));
 }
 
@@ -20,16 +21,10 @@ function packed(names: string[], values: Typed[]): string {
  * await spark.range(1).select({ x: struct('id', lit('a').alias('name')) }).first(); // => { x: { id: 0n, name: 'a' } }
  */
 export function struct<A extends ColumnOrName[]>(...columns: A): Computed<StructOf<A[number]>, A[number]> {
-  return ofNamedValues(
-    'struct',
-    columns,
-    (values) =>
-      (...fields) =>
-        packed(
-          values.map((value, index) => value.alias ?? `col${index + 1}`),
-          fields,
-        ),
-  );
+  return ofNamedValues('struct', columns, (values) => {
+    const names = values.map((value, index) => value.alias ?? `col${index + 1}`);
+    return (...fields) => packed(names, fields);
+  });
 }
 
 /** Takes apart arguments that are a key and a value in turn. */
@@ -63,14 +58,10 @@ export function namedStruct<A extends ColumnOrName[]>(
 export function createMap<A extends ColumnOrName[]>(
   ...keysWithValues: A
 ): Computed<Record<string, unknown>, A[number]> {
-  return variadic(
-    'map',
-    keysWithValues,
-    (...operands) =>
-      `map(${keysAndValues(operands)
-        .map((list) => `[${unify(list).join(', ')}]`)
-        .join(', ')})`,
-  );
+  return variadic('map', keysWithValues, (...operands) => {
+    const [keys, values] = keysAndValues(operands).map((list) => `[${unify(list).join(', ')}]`);
+    return `map(${keys}, ${values})`;
+  });
 }
 
 /**
@@ -143,12 +134,8 @@ export function mapContainsKey<A extends ColumnOrName, B extends ColumnOrValue>(
 export function mapConcat<A extends ColumnOrName[]>(
   ...columns: A
 ): Computed<Record<string, unknown> | null, A[number]> {
-  return variadic(
-    'map_concat',
-    columns,
-    (...maps) =>
-      `map_from_entries(${unify(maps)
-        .map((map) => `map_entries(${map})`)
-        .join(' || ')})`,
-  );
+  return variadic('map_concat', columns, (...maps) => {
+    const entries = unify(maps).map((map) => `map_entries(${map})`);
+    return `map_from_entries(${entries.join(' || ')})`;
+  });
 }

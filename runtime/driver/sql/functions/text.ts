@@ -6,10 +6,10 @@ import type { Computed } from '../columns/column.js';
 import type { Template } from '../expressions/call.js';
 import { asBigint, asBinary, asInt, asText, cast, unify } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
-import { failIf, joinSql, nullIfAnyNull, withValues, type Sql } from '../expressions/snippets.js';
+import { failIf, joinSql, nullIfAnyNull, typedAs, withValues, type Sql } from '../expressions/snippets.js';
 import { substringSql, textTest } from '../expressions/strings.js';
 import { BIGINT, INT, isBinary, listOf, STRING } from '../expressions/types.js';
-import { columnOrConstant, constant, scalar, typedAs, variadic } from './define.js';
+import { columnOrConstant, constant, scalar, variadic } from './define.js';
 
 function ofText(name: string): Template {
   return (...operands) => `${name}(${operands.map(asText).join(', ')})`;
@@ -257,7 +257,8 @@ export function substringIndex<A extends ColumnOrName>(
     const between = quoteText(delimiter);
     if (count === 0 || delimiter === '') return `left(${asText(text)}, 0)`;
     const pieces = `string_split(${asText(text)}, ${between})`;
-    return `array_to_string(${count > 0 ? `${pieces}[:${count}]` : `list_reverse(list_reverse(${pieces})[:${-count}])`}, ${between})`;
+    const kept = count > 0 ? `${pieces}[:${count}]` : `list_reverse(list_reverse(${pieces})[:${-count}])`;
+    return `array_to_string(${kept}, ${between})`;
   });
 }
 

@@ -1,12 +1,13 @@
-// Conversions between times, text, numbers and time zones.
+// These functions convert between times, text, numbers and time zones.
 import type { AnyColumn, ColumnIn, ColumnOrName, Int } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
 import { asBigint, asDate, asInt, asNumber, asText, asTimestamp, cast } from '../expressions/cast.js';
-import { formatTime, parseTime } from '../expressions/date-pattern.js';
 import { Typed } from '../expressions/expression.js';
-import { fieldSql, withValues } from '../expressions/snippets.js';
+import { formatTime } from '../expressions/format-time.js';
+import { parseTime } from '../expressions/parse-time.js';
+import { fieldSql, typedAs, withValues } from '../expressions/snippets.js';
 import { BIGINT, DATE, INT, TIMESTAMP } from '../expressions/types.js';
-import { constant, constantText, scalar, typedAs } from './define.js';
+import { constant, constantText, scalar } from './define.js';
 
 const DEFAULT_PATTERN = 'yyyy-MM-dd HH:mm:ss';
 

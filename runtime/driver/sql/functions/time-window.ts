@@ -3,7 +3,7 @@ import type { ColumnOrName, UsesOf } from '../columns/column-types.js';
 import { columnExpression, columnOf, type Column } from '../columns/column.js';
 import { apply } from '../expressions/call.js';
 import { asTimestamp, itemTypeOf } from '../expressions/cast.js';
-import { markOf, precompute, type Typed } from '../expressions/expression.js';
+import { placeholderOf, precompute, type Typed } from '../expressions/expression.js';
 import { structSql } from '../expressions/snippets.js';
 import { isSame, TIMESTAMP } from '../expressions/types.js';
 
@@ -71,7 +71,7 @@ export function window<A extends ColumnOrName>(
       const earlier = scope.precomputed.find((attribute) => attribute.sql === sql);
       const type = itemTypeOf(spans);
       const span = earlier
-        ? { sql: markOf(earlier), type, traits: {} }
+        ? { sql: placeholderOf(earlier), type, traits: {} }
         : precompute({ ...spans, sql, type, traits }, scope);
       return { ...span, name: 'window', alias: 'window' };
     },

@@ -14,8 +14,9 @@ import type { Computed } from '../columns/column.js';
 import type { AggregateTemplate, Naming } from '../expressions/call.js';
 import { unify } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
+import { typedAs } from '../expressions/snippets.js';
 import { DOUBLE, INT } from '../expressions/types.js';
-import { aggregateFunction, constant, typedAs } from './define.js';
+import { aggregateFunction, constant } from './define.js';
 
 const ORDERED = { needsOrderedWindow: true };
 

@@ -1,4 +1,4 @@
-import { keepSuccess } from '../../../shared/keep-success.js';
+import { memoizeSuccess } from '../../../shared/memoize-success.js';
 import type { Server } from '../../../shared/sql/postgres/plans.js';
 import { structOf } from '../../../shared/sql/values/type-names.js';
 import type { QueryEngine } from '../execution/query-engine.js';
@@ -15,7 +15,7 @@ export class PostgresTable extends PlannedTable {
   readonly #server: Server;
   private readonly request: SourceRequest;
   /** The cause of a failure may pass, as when the table is yet to be created. */
-  private readonly findSource = keepSuccess(() => this.askServer());
+  private readonly findSource = memoizeSuccess(() => this.askServer());
 
   constructor(
     private readonly engine: QueryEngine,
@@ -46,7 +46,7 @@ export class PostgresTable extends PlannedTable {
   private async askServer(): Promise<Source> {
     const { describeSource } = await import('./read/source.js');
     const { Connections } = await import('./server/connections.js');
-    const { driver } = this.engine.engine;
+    const { driver } = this.engine.rddEngine;
     return Connections.of(driver).use(this.#server, driver.stopSignal, (connection) =>
       describeSource(connection, this.request),
     );

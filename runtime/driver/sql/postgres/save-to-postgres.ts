@@ -19,7 +19,7 @@ export async function saveToPostgres(engine: QueryEngine, query: Query, save: Po
   const { options, call, batch } = save;
   const { table, mode = batch ? 'append' : 'error', key = [], stagingSchema } = options;
   const server = serverOf(options, engine.settings);
-  const { driver, scopes } = engine.engine;
+  const { driver, scopes } = engine.rddEngine;
   let isPublished = false;
   try {
     await scopes.perform(async (scope) => {
@@ -55,7 +55,7 @@ async function withConnection<T>(
   options: PostgresWriteOptions,
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
-  const { driver } = engine.engine;
+  const { driver } = engine.rddEngine;
   const { Connections } = await import('./server/connections.js');
   return Connections.of(driver).use(serverOf(options, engine.settings), driver.stopSignal, work);
 }

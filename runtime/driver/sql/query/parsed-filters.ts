@@ -28,7 +28,7 @@ export interface ParsedFilters {
   print(nodes: FilterNode[]): Promise<string>;
 }
 
-export interface DatabaseLender {
+export interface ConnectionProvider {
   withConnection<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T>;
 }
 
@@ -51,7 +51,10 @@ export const COMPARISONS: Record<string, Comparison | undefined> = {
 export const MIRRORED = { '<': '>', '<=': '>=', '=': '=', '>=': '<=', '>': '<', '<>': '<>' } as const;
 
 /** There must be at least one filter. */
-export async function parseFilters(filters: ScanRequest['filters'], database: DatabaseLender): Promise<ParsedFilters> {
+export async function parseFilters(
+  filters: ScanRequest['filters'],
+  database: ConnectionProvider,
+): Promise<ParsedFilters> {
   const valueOf = async (sql: string) => {
     const result = await database.withConnection((connection) => connection.runAndReadAll(`SELECT ${sql}`));
     return String(result.getRows()[0][0]);

@@ -1,4 +1,5 @@
 import type { Field } from '../../../shared/sql/schema/field.js';
+import { idCounter } from './id-counter.js';
 import type { QueryCall } from './query-call.js';
 import type { Query } from './query.js';
 
@@ -16,13 +17,7 @@ export interface Derivation {
   remake(query: Query): Table;
 }
 
-let nextId = 0;
-
-function newTableId(): number {
-  const id = nextId;
-  nextId++;
-  return id;
-}
+const newTableId = idCounter();
 
 /** A table is an input of queries. The driver knows its columns and its size, and only tasks read its rows. */
 export abstract class Table {

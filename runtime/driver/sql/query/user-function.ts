@@ -1,12 +1,7 @@
 import type { Captured } from '../../../shared/closure/captured.js';
+import { idCounter } from './id-counter.js';
 
-let nextId = 0;
-
-function newFunctionId(): number {
-  const id = nextId;
-  nextId++;
-  return id;
-}
+const newFunctionId = idCounter();
 
 /** This is a user's TypeScript function that a query calls. It takes any arguments, nulls too, and runs in slots. */
 export class UserFunction {

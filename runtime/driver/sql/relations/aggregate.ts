@@ -1,7 +1,7 @@
-// Steps that make one row of each group.
+// These steps make one row of each group.
 import { BrazierError, messageOf } from '../../../shared/errors.js';
 import {
-  COLUMN_MARK,
+  COLUMN_PLACEHOLDER,
   expandAll,
   precompute,
   resolveAll,
@@ -17,7 +17,7 @@ import { reference } from '../expressions/references.js';
 import { isNumeric, wrongType } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { attributeOf, refuseAggregates, scopeOf, withPrecomputed } from './compute.js';
-import { bind, fromAndWhere, relationOver, selectList, sourceOf, type Relation } from './relation.js';
+import { resolvePlaceholders, fromAndWhere, relationOver, selectList, sourceOf, type Relation } from './relation.js';
 
 export type GroupingKind = 'groupBy' | 'rollup' | 'cube';
 
@@ -46,9 +46,12 @@ async function checkGrouping(grouping: ResolvedGrouping, scope: Scope): Promise<
   const attributes = [...scope.columns, ...scope.hidden, ...scope.precomputed];
   const list = [...grouping.keys, ...grouping.values].map(standaloneSql).join(', ');
   // The keys of the DataFrame's order stand only within aggregates, so their columns do not matter here.
-  const sql = (scope.order ? list.replaceAll(`ORDER BY ${scope.order}`, '') : list).replace(COLUMN_MARK, (_, id) => {
-    return `t.c${attributes.findIndex((attribute) => attribute.id === Number(id))}`;
-  });
+  const sql = (scope.order ? list.replaceAll(`ORDER BY ${scope.order}`, '') : list).replace(
+    COLUMN_PLACEHOLDER,
+    (_, id) => {
+      return `t.c${attributes.findIndex((attribute) => attribute.id === Number(id))}`;
+    },
+  );
   const table = emptyTableOf(attributes.map((attribute) => attribute.type));
   try {
     await probeType(`SELECT ${sql} FROM ${table}${groupByClause(grouping)}`, scope.context, scope.inputs);
@@ -64,7 +67,7 @@ export async function aggregateValues(given: Relation, grouping: ResolvedGroupin
   await checkGrouping(grouping, scope);
   const values = [...grouping.keys, ...grouping.values];
   const texts = values.map(standaloneSql);
-  const { relation, fill } = bind(withPrecomputed(given, scope), texts);
+  const { relation, fill } = resolvePlaceholders(withPrecomputed(given, scope), texts);
   const attributes = values.map((value, index) => ({ ...attributeOf(value), sql: fill(texts[index]) }));
   const sql = `SELECT ${selectList(attributes)} ${fromAndWhere(relation)}${groupByClause(grouping)}`;
   const idsBySql = new Map(values.map((value, index) => [value.sql, attributes[index].id]));

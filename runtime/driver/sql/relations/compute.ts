@@ -3,7 +3,7 @@ import { BrazierError } from '../../../shared/errors.js';
 import {
   columnNameOf,
   directionSql,
-  markOf,
+  placeholderOf,
   newAttributeId,
   standaloneSql,
   traitsOf,
@@ -15,13 +15,13 @@ import {
 } from '../expressions/expression.js';
 import type { Context } from '../text/context.js';
 import type { Input } from '../text/source.js';
-import { bind, hasWindow, seal, type Relation } from './relation.js';
+import { resolvePlaceholders, hasWindow, asSubquery, type Relation } from './relation.js';
 
 /** `seesDropped` lets expressions name columns that an earlier step dropped, as Spark's `where` and `orderBy` do. */
 export function scopeOf(relation: Relation, context: Context, seesDropped = false): Scope {
   const { columns, aggregation, droppedByDistinct } = relation;
   const hidden = seesDropped ? relation.hidden : relation.hidden.filter((attribute) => attribute.isJoinKey);
-  const order = relation.order.map(({ attribute, direction }) => `${markOf(attribute)} ${direction}`).join(', ');
+  const order = relation.order.map(({ attribute, direction }) => `${placeholderOf(attribute)} ${direction}`).join(', ');
   const scope: Scope = { context, columns, hidden, droppedByDistinct, order, inputs: [], precomputed: [] };
   if (!seesDropped || !aggregation) return scope;
   const findAggregate = async (expression: Expression) => {
@@ -39,13 +39,16 @@ export function attributeOf(value: Value): Attribute {
   return { id: newAttributeId(), name, type: value.type, sql: standaloneSql(value), traits: value.traits };
 }
 
-/** Adds attributes, whose SQL holds marks, to the hidden columns. */
-export function addHidden(given: Relation, attributes: readonly Attribute[], inputs: readonly Input[]): Relation {
+/** Adds attributes, whose SQL holds placeholders, to the hidden columns. */
+function addHidden(given: Relation, attributes: readonly Attribute[], inputs: readonly Input[]): Relation {
   if (attributes.length === 0) return given;
   const traits = traitsOf(attributes);
   const texts = attributes.map((attribute) => attribute.sql);
   // A window that was computed before a generator must not see the generator's rows.
-  const { relation, fill } = bind(traits.isGenerator && hasWindow(given) ? seal(given) : given, texts);
+  const { relation, fill } = resolvePlaceholders(
+    traits.isGenerator && hasWindow(given) ? asSubquery(given) : given,
+    texts,
+  );
   const added = attributes.map((attribute) => ({ ...attribute, sql: fill(attribute.sql) }));
   const positions = added.filter((attribute) => attribute.isPosition);
   const result = {
@@ -55,7 +58,7 @@ export function addHidden(given: Relation, attributes: readonly Attribute[], inp
     isSorted: relation.isSorted && !traits.isWindow && !traits.isGenerator,
   };
   // A copy of such SQL would be evaluated again, and give other values.
-  return traits.isVolatile || traits.isGenerator ? seal(result, { inputs }) : result;
+  return traits.isVolatile || traits.isGenerator ? asSubquery(result, { inputs }) : result;
 }
 
 /** Adds what resolving the scope's expressions has set aside to be computed first. */

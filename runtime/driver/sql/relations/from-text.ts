@@ -1,8 +1,9 @@
 // Makes relations of a user's SQL, and of rows that the driver knows.
-import { BrazierError, hasCode, messageOf } from '../../../shared/errors.js';
+import { BrazierError, hasCode } from '../../../shared/errors.js';
 import { quoteName } from '../../../shared/sql/schema/quote.js';
 import { literalOf } from '../../../shared/sql/values/literal.js';
 import type { Context } from '../text/context.js';
+import { messageInUsersTerms } from '../text/error-message.js';
 import { withoutLambdaPrefixes } from '../text/lambda-parameters.js';
 import { sourceOfText } from '../text/query-text.js';
 import { queryOf, Source } from '../text/source.js';
@@ -19,12 +20,9 @@ export async function relationOfText(query: string, context: Context): Promise<R
   return { ...relation, columns: relation.columns.map((column) => ({ ...column, name: restore(column.name) })) };
 }
 
-/** DuckDB's message ends by quoting the query, in which views and values have been replaced. */
 function withoutOwnSql(error: unknown): unknown {
   if (!hasCode(error, 'SQL_ERROR')) return error;
-  return new BrazierError('SQL_ERROR', withoutLambdaPrefixes(messageOf(error)).split(/\n+LINE \d+:/)[0], {
-    cause: error,
-  });
+  return new BrazierError('SQL_ERROR', messageInUsersTerms(error), { cause: error });
 }
 
 /** Every column holds text. The rows keep their order. */

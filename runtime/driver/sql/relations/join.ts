@@ -2,7 +2,7 @@ import { BrazierError } from '../../../shared/errors.js';
 import { check } from '../../arguments.js';
 import { asBoolean, unify } from '../expressions/cast.js';
 import {
-  COLUMN_MARK,
+  COLUMN_PLACEHOLDER,
   newAttributeId,
   Typed,
   typedOf,
@@ -14,7 +14,7 @@ import { compare } from '../expressions/logic.js';
 import { sameName, unknownName } from '../expressions/names.js';
 import type { Context } from '../text/context.js';
 import { Source, type Input } from '../text/source.js';
-import { fromSql, relationOver, seal, selectList, type Relation } from './relation.js';
+import { fromSql, relationOver, asSubquery, selectList, type Relation } from './relation.js';
 
 const JOIN_KINDS = {
   inner: 'INNER',
@@ -53,7 +53,7 @@ interface Side {
 /** Both sides may come from one DataFrame, so each gets ids of its own. */
 function sideOf(relation: Relation, alias: string): Side {
   const joinKeys = relation.hidden.filter((attribute) => attribute.isJoinKey);
-  const { origin, columns, hidden } = seal({ ...relation, hidden: joinKeys, order: [] });
+  const { origin, columns, hidden } = asSubquery({ ...relation, hidden: joinKeys, order: [] });
   const newIds = new Map([...columns, ...hidden].map(({ id }) => [id, newAttributeId()]));
   const onSide = (attribute: Attribute) => {
     return { ...attribute, id: newIds.get(attribute.id)!, sql: attribute.sql.replace(/^t\./, `${alias}.`) };
@@ -109,7 +109,7 @@ async function matchByCondition(expression: Expression, scope: Scope): Promise<M
     throw new BrazierError('INVALID_EXPRESSION', `${value.name} cannot stand in a join. Make it a column first.`);
   }
   const sqlById = new Map([...scope.columns, ...scope.hidden].map(({ id, sql }) => [id, sql]));
-  const condition = asBoolean(typedOf(value)).sql.replace(COLUMN_MARK, (_, id) => sqlById.get(Number(id))!);
+  const condition = asBoolean(typedOf(value)).sql.replace(COLUMN_PLACEHOLDER, (_, id) => sqlById.get(Number(id))!);
   return { condition, columns: [...scope.columns], hidden: [] };
 }
 

@@ -1,9 +1,9 @@
-// Steps that drop, fill and replace missing values. As in Spark, NaN counts as missing.
+// These steps drop, fill and replace missing values. As in Spark, NaN counts as missing.
 import type { DataType } from '../../../shared/sql/values/data-type.js';
 import { cast } from '../expressions/cast.js';
 import {
   expandAll,
-  markOf,
+  placeholderOf,
   Typed,
   typedOf,
   valueOfAttribute,
@@ -85,7 +85,7 @@ function fillWith(relation: Relation, fillers: Map<Attribute, unknown>, context:
   return changeColumns(relation, context, async (column, constant) => {
     if (!fillers.has(column)) return undefined;
     const filler = cast(await constant(fillers.get(column)), column.type);
-    return `CASE WHEN ${isPresent(valueOfAttribute(column))} THEN ${markOf(column)} ELSE ${filler} END`;
+    return `CASE WHEN ${isPresent(valueOfAttribute(column))} THEN ${placeholderOf(column)} ELSE ${filler} END`;
   });
 }
 
@@ -120,6 +120,6 @@ export function replaceValues(
       const matches = compare(typedOf(valueOfAttribute(column)), '=', await constant(from));
       branches.push(`WHEN ${matches} THEN ${cast(await constant(to), column.type)}`);
     }
-    return branches.length > 0 ? `CASE ${branches.join(' ')} ELSE ${markOf(column)} END` : undefined;
+    return branches.length > 0 ? `CASE ${branches.join(' ')} ELSE ${placeholderOf(column)} END` : undefined;
   });
 }

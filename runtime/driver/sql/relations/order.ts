@@ -1,10 +1,10 @@
-// Steps that order rows, or keep those at certain places.
-import { directionSql, expandAll, markOf, type Expression, type Value } from '../expressions/expression.js';
+// These steps order rows, or keep those at certain places.
+import { directionSql, expandAll, placeholderOf, type Expression, type Value } from '../expressions/expression.js';
 import { BOOLEAN } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { compute, refuseAggregates, scopeOf } from './compute.js';
 import { where } from './project.js';
-import { columnsNamed, orderByClause, seal, type Relation } from './relation.js';
+import { columnsNamed, orderByClause, asSubquery, type Relation } from './relation.js';
 
 export async function sortKeysOf(given: Relation, keys: readonly Expression[], context: Context) {
   const scope = scopeOf(given, context, true);
@@ -28,14 +28,14 @@ export async function orderBy(given: Relation, keys: readonly Expression[], cont
 }
 
 export function limitRows(relation: Relation, clause: 'LIMIT' | 'OFFSET', count: number): Relation {
-  return { ...seal(relation, { suffix: `${orderByClause(relation)} ${clause} ${count}` }), isSorted: true };
+  return { ...asSubquery(relation, { suffix: `${orderByClause(relation)} ${clause} ${count}` }), isSorted: true };
 }
 
 /** Keeps the first row of each key, in the relation's order if it has one. */
 export async function firstOfEach(relation: Relation, names: readonly string[], context: Context): Promise<Relation> {
   const isFirst: Expression = {
     async resolve(scope) {
-      const keys = names.flatMap((name) => columnsNamed(relation, name)).map(markOf);
+      const keys = names.flatMap((name) => columnsNamed(relation, name)).map(placeholderOf);
       const partitionBy = keys.length > 0 ? `PARTITION BY ${keys.join(', ')}` : '';
       const sql = `(row_number() OVER (${partitionBy} ${scope.order ? `ORDER BY ${scope.order}` : ''}) = 1)`;
       return { sql, type: BOOLEAN, name: 'first', traits: { isWindow: true } };

@@ -1,4 +1,4 @@
-// Steps that decide where rows are or how they are kept. The engine makes a table of the query so far.
+// These steps decide where rows are or how they are kept. The engine makes a table of the query so far.
 import { quoteName } from '../../../shared/sql/schema/quote.js';
 import type { Attribute, Expression } from '../expressions/expression.js';
 import type { Query } from '../query/query.js';

@@ -1,4 +1,4 @@
-// Steps that turn rows into columns, and columns into rows.
+// These steps turn rows into columns, and columns into rows.
 import { types as builtIns } from 'node:util';
 import { literalOf } from '../../../shared/sql/values/literal.js';
 import { invalidArgument } from '../../arguments.js';
@@ -81,8 +81,8 @@ export async function pivot(
   const spread = headings.flatMap((heading) => {
     return results.map((result, index) => {
       const cell = `first(${result.sql}) FILTER (WHERE ${heading.matches(typedOf(pivotKey))})`;
-      const { ofNoRows } = groups.values[index];
-      const sql = leavesNull || !ofNoRows ? cell : `coalesce(${cell}, ${ofNoRows})`;
+      const { emptyResult } = groups.values[index];
+      const sql = leavesNull || !emptyResult ? cell : `coalesce(${cell}, ${emptyResult})`;
       const name = results.length > 1 ? `${heading.name}_${result.name}` : heading.name;
       return { sql, type: result.type, name, traits: { isAggregate: true } };
     });

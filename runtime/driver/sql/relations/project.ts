@@ -1,4 +1,4 @@
-// Steps that work on each row alone: they add, choose and name columns, and filter rows.
+// These steps work on each row alone: they add, choose and name columns, and filter rows.
 import { hasCode } from '../../../shared/errors.js';
 import { asBoolean } from '../expressions/cast.js';
 import {
@@ -17,7 +17,7 @@ import { sameName } from '../expressions/names.js';
 import type { Context } from '../text/context.js';
 import { aggregateValues } from './aggregate.js';
 import { compute, refuseAggregates, scopeOf, withPrecomputed } from './compute.js';
-import { bind, hasWindow, seal, type Relation } from './relation.js';
+import { resolvePlaceholders, hasWindow, asSubquery, type Relation } from './relation.js';
 
 /** Makes these the relation's columns. Those of `before` that are left out stay within reach of `where` and `orderBy`. */
 function showOnly(relation: Relation, columns: Attribute[], before: Relation): Relation {
@@ -103,7 +103,9 @@ export async function where(given: Relation, expression: Expression, context: Co
   const condition = asBoolean(typedOf(isWindow || isVolatile ? precompute(resolved, scope) : resolved));
   const computed = withPrecomputed(given, scope);
   // A condition in the same SELECT would be applied before its windows.
-  const { relation, fill } = bind(hasWindow(computed) ? seal(computed) : computed, [condition.sql]);
+  const { relation, fill } = resolvePlaceholders(hasWindow(computed) ? asSubquery(computed) : computed, [
+    condition.sql,
+  ]);
   const filtered = { ...relation, conditions: [...relation.conditions, fill(condition.sql)] };
   return showOnly(filtered, filtered.columns, given);
 }

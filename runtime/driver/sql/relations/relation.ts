@@ -4,7 +4,7 @@ import type { Field } from '../../../shared/sql/schema/field.js';
 import { quoteName } from '../../../shared/sql/schema/quote.js';
 import { parseType } from '../../../shared/sql/values/parse-type.js';
 import { invalidArgument } from '../../arguments.js';
-import { COLUMN_MARK, newAttributeId, type Attribute } from '../expressions/expression.js';
+import { COLUMN_PLACEHOLDER, newAttributeId, type Attribute } from '../expressions/expression.js';
 import { distinctNames, sameName } from '../expressions/names.js';
 import { unknownColumn } from '../expressions/references.js';
 import { Table } from '../query/table.js';
@@ -49,7 +49,7 @@ function innerName(name: string): string {
 }
 
 export function fromSql({ input, names }: Origin, alias = 't'): string {
-  return `${input instanceof Source ? input.mark : input.sql} AS ${alias}(${names.map(innerName).join(', ')})`;
+  return `${input instanceof Source ? input.placeholder : input.sql} AS ${alias}(${names.map(innerName).join(', ')})`;
 }
 
 function columnSql(name: string): string {
@@ -70,7 +70,7 @@ export async function relationOfTable(table: Table): Promise<Relation> {
 }
 
 /** Gives the attributes as they are read from an input that has them in this order, under these names. */
-export function readBack(attributes: readonly Attribute[], names: readonly string[]): Attribute[] {
+function asReadFromInput(attributes: readonly Attribute[], names: readonly string[]): Attribute[] {
   return attributes.map((attribute, index) => ({ ...attribute, sql: columnSql(names[index]), traits: {} }));
 }
 
@@ -110,7 +110,7 @@ function attributesById({ columns, hidden, order }: Relation): Map<number, Attri
 }
 
 /** Closes the SELECT, with `suffix` at its end, and opens one over it that has the same attributes. */
-export function seal(relation: Relation, { suffix = '', inputs = [] as readonly Input[] } = {}): Relation {
+export function asSubquery(relation: Relation, { suffix = '', inputs = [] as readonly Input[] } = {}): Relation {
   const attributes = [...attributesById(relation).values()];
   const names = namesOf(attributes);
   const input = sourceOf(
@@ -119,25 +119,31 @@ export function seal(relation: Relation, { suffix = '', inputs = [] as readonly 
     inputs,
   );
   const sqlById = new Map(attributes.map(({ id }, index) => [id, columnSql(names[index])]));
-  const sealed = (attribute: Attribute) => ({ ...attribute, sql: sqlById.get(attribute.id)!, traits: {} });
+  const fromSubquery = (attribute: Attribute) => ({ ...attribute, sql: sqlById.get(attribute.id)!, traits: {} });
   return {
     ...relation,
     origin: { input, names },
     conditions: [],
-    columns: relation.columns.map(sealed),
-    hidden: relation.hidden.map(sealed),
-    order: relation.order.map((key) => ({ ...key, attribute: sealed(key.attribute) })),
+    columns: relation.columns.map(fromSubquery),
+    hidden: relation.hidden.map(fromSubquery),
+    order: relation.order.map((key) => ({ ...key, attribute: fromSubquery(key.attribute) })),
   };
 }
 
-/** Gives the relation, sealed if it must be, and a function that writes marks as the SQL of its columns. */
-export function bind(given: Relation, texts: readonly string[]): { relation: Relation; fill(sql: string): string } {
-  const usedIds = texts.flatMap((text) => Array.from(text.matchAll(COLUMN_MARK), ([, id]) => Number(id)));
+/**
+ * Gives a function that replaces placeholders with the SQL of the relation's columns. If `texts` use a column whose SQL
+ * cannot be copied, the relation first becomes a subquery.
+ */
+export function resolvePlaceholders(
+  given: Relation,
+  texts: readonly string[],
+): { relation: Relation; fill(sql: string): string } {
+  const usedIds = texts.flatMap((text) => Array.from(text.matchAll(COLUMN_PLACEHOLDER), ([, id]) => Number(id)));
   const known = attributesById(given);
   const isInlined = ({ sql, traits }: Attribute) => !traits.isWindow && sql.length <= MAX_INLINED_LENGTH;
-  const relation = usedIds.every((id) => isInlined(known.get(id)!)) ? given : seal(given);
+  const relation = usedIds.every((id) => isInlined(known.get(id)!)) ? given : asSubquery(given);
   const attributes = attributesById(relation);
-  return { relation, fill: (sql) => sql.replace(COLUMN_MARK, (_, id) => attributes.get(Number(id))!.sql) };
+  return { relation, fill: (sql) => sql.replace(COLUMN_PLACEHOLDER, (_, id) => attributes.get(Number(id))!.sql) };
 }
 
 export function hasWindow(relation: Relation): boolean {
@@ -163,7 +169,13 @@ export function resultOf(relation: Relation): Source {
 /** Makes the relation of a SELECT that gives these attributes, under the names that `namesOf` gives them. */
 export function relationOver(input: Source | Table, attributes: readonly Attribute[]): Relation {
   const names = namesOf(attributes);
-  return { origin: { input, names }, conditions: [], columns: readBack(attributes, names), hidden: [], order: [] };
+  return {
+    origin: { input, names },
+    conditions: [],
+    columns: asReadFromInput(attributes, names),
+    hidden: [],
+    order: [],
+  };
 }
 
 /** Gives the columns that have a name, which is taken as it is, with any dots. There is at least one. */

@@ -1,4 +1,4 @@
-// Steps that keep rows at random.
+// These steps keep rows at random.
 import { literalOf } from '../../../shared/sql/values/literal.js';
 import { call } from '../expressions/call.js';
 import { precompute, Typed, valueOfAttribute } from '../expressions/expression.js';
@@ -14,7 +14,7 @@ const NEGLIGIBLE_CHANCE = 1e-12;
 export const MAX_COPIES_FRACTION = 100;
 
 /** Keeps the rows whose draw is from `lower` up to `upper`. One seed gives each row the same draw every time. */
-export function keepDraws(
+export function sampleBetween(
   relation: Relation,
   lower: number,
   upper: number,

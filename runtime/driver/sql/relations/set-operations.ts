@@ -14,8 +14,9 @@ function branchOf(relation: Relation, types: readonly DataType[], operator: SetO
   const { origin, columns } = relation;
   const needsCast = columns.some((column, index) => !isSame(column.type, types[index]));
   // A loop of unions makes one flat list of branches.
-  if (operator === 'UNION ALL' && origin.isUnionAll && !needsCast && isWholeOrigin(relation))
+  if (operator === 'UNION ALL' && origin.isUnionAll && !needsCast && isWholeOrigin(relation)) {
     return origin.input as Source;
+  }
   const converted = columns.map((column, index) => ({
     ...column,
     sql: cast(new Typed(column.sql, column.type), types[index]).sql,
@@ -47,8 +48,9 @@ interface Named {
 function mergeByName(left: readonly Named[], right: readonly Named[], allowsMissing: boolean): Named[] {
   const find = (fields: readonly Named[], name: string) => {
     const found = fields.filter((field) => sameName(field.name, name));
-    if (found.length > 1)
+    if (found.length > 1) {
       throw new BrazierError('AMBIGUOUS_COLUMN', `The name ${name} is ambiguous: two columns have it.`);
+    }
     if (found.length === 1 || allowsMissing) return found.at(0);
     const problem = `Only one side has the column ${name}. Pass { allowMissingColumns: true } to fill it with nulls.`;
     throw new BrazierError('UNKNOWN_COLUMN', problem);

@@ -1,8 +1,8 @@
-// Steps that summarize a DataFrame.
+// These steps summarize a DataFrame.
 import { literalOf } from '../../../shared/sql/values/literal.js';
 import { invalidArgument } from '../../arguments.js';
 import { Column, columnOf } from '../columns/column.js';
-import { markOf, resolved, valueOfAttribute, type Value } from '../expressions/expression.js';
+import { placeholderOf, resolved, valueOfAttribute, type Value } from '../expressions/expression.js';
 import { reference } from '../expressions/references.js';
 import { BIGINT, isNumeric, isString, STRING } from '../expressions/types.js';
 import { avg, count, max, min, percentileApprox, stddev } from '../functions/aggregates.js';
@@ -49,7 +49,7 @@ export async function summarize(
   };
   const lists = columns.map(({ name }, index) => {
     const own = row.columns.slice(index * statistics.length, (index + 1) * statistics.length);
-    return unnested(name, `[${own.map(markOf).join(', ')}]`);
+    return unnested(name, `[${own.map(placeholderOf).join(', ')}]`);
   });
   const place = unnested('_place', `range(${statistics.length})`, BIGINT);
   const rows = await project(row, [place, unnested('summary', literalOf(statistics)), ...lists], scopeOf(row, context));

@@ -25,12 +25,14 @@ export async function freeingShuffles(
   } finally {
     engine.jobListeners.delete(listener);
     // A job that foreachBatch has not awaited may still read them.
-    if (running.size === 0) for (const id of shufflesToFree(lastNodes, firstNodeId)) engine.driver.freeShuffle(id);
+    if (running.size === 0) {
+      for (const id of shufflesToFree(lastNodes, firstNodeId)) engine.driver.freeShuffle(id);
+    }
   }
 }
 
 /** A node that is older than the batch, or is cached, may be used again. It keeps all that it is computed from. */
-export function shufflesToFree(lastNodes: PlanNode[], firstNodeId: number): number[] {
+function shufflesToFree(lastNodes: PlanNode[], firstNodeId: number): number[] {
   const nodes = lastNodes.flatMap((node) => [...lineageOf(node)]);
   const lasting = nodes.filter(({ id, storageLevel }) => id < firstNodeId || storageLevel !== 'NONE');
   const kept = shufflesOf([...new Set(lasting)].flatMap((node) => [...lineageOf(node)]));

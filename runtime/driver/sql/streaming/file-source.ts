@@ -114,7 +114,9 @@ export class FileSource {
 
   private hasChanged(file: InputFile): boolean {
     const entry = this.seen.get(this.keyOf(file));
-    return entry !== undefined && (entry[1] !== file.size || entry[2] !== file.version);
+    if (entry === undefined) return false;
+    const [, size, version] = entry;
+    return size !== file.size || version !== file.version;
   }
 
   private reportMissing(batchId: number, paths: string[]): void {

@@ -3,7 +3,7 @@ import { BrazierError } from '../../../shared/errors.js';
 import { parseJson } from '../../../shared/file-systems/save-intent.js';
 import * as z from '../../../shared/settings/zod.js';
 
-export const LOG_FORMAT = 1;
+const LOG_FORMAT = 1;
 export const QUERY_FILE = 'query.json';
 
 /** The path starts below the source's folder, so that the folder can be moved. */

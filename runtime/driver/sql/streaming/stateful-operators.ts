@@ -49,8 +49,9 @@ function streamingInputsOf(operator: Operator, readsStream: (input: Operator) =>
 
 function streamingSideOf(join: Join, readsStream: (input: Operator) => boolean): Operator {
   const { left, right } = join;
-  if (readsStream(left) && readsStream(right))
+  if (readsStream(left) && readsStream(right)) {
     throw refusal('A join of two streams, or a subquery that is planned as one,');
+  }
   // Each batch meets all rows of the static side, just as each task meets those of a side that is copied.
   const staticSide = readsStream(left) ? 'right' : 'left';
   if (!canBeCopied(join, staticSide)) throw refusal('An outer, semi or anti join that keeps rows of the static side');

@@ -82,8 +82,9 @@ export class StreamRun {
       await this.runBatches();
       stopSignal.throwIfAborted();
     } catch (error) {
-      if (this.cancelling.signal.aborted)
+      if (this.cancelling.signal.aborted) {
         return log.warn(`The ${this.title} has cancelled its batch, for the next run.`);
+      }
       log.error(`The ${this.title} has failed: ${messageOf(error)}`);
       throw error;
     } finally {

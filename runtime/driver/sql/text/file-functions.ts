@@ -13,12 +13,12 @@ const FORMATS = new Map<string, TableFormat>([
 ]);
 
 /** These options of DuckDB mean what an option of `spark.read` does. */
-const RENAMED_OPTIONS = new Map(
-  Object.entries({
-    ...{ skip: 'skipRows', nullstr: 'nullValue' },
-    ...{ columns: 'schema', decimal_separator: 'decimal' },
-  }),
-);
+const RENAMED_OPTIONS = new Map([
+  ['skip', 'skipRows'],
+  ['nullstr', 'nullValue'],
+  ['columns', 'schema'],
+  ['decimal_separator', 'decimal'],
+]);
 
 /** Brazier always does what these options ask for when they are true. */
 const IMPLIED_OPTIONS = new Set(['auto_detect', 'hive_partitioning', 'union_by_name']);
@@ -47,8 +47,9 @@ function optionsOf(call: SyntaxNode): AnyTableOptions {
   const options: Record<string, unknown> = {};
   for (const { name: label, expression } of call.arguments!.slice(1)) {
     const name = label ?? expression.left?.column_names?.[0];
-    if (name === undefined)
+    if (name === undefined) {
       throw new BrazierError('UNSUPPORTED_SQL', `Each option of ${call.function_name}() needs a name.`);
+    }
     const value = constantOf(label ? expression : expression.right!, call.function_name!);
     const lowered = name.toLowerCase();
     if (IMPLIED_OPTIONS.has(lowered) && value === true) continue;

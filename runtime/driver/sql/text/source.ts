@@ -1,4 +1,5 @@
 // Puts one query together from SELECT statements that name each other.
+import { idCounter } from '../query/id-counter.js';
 import type { Query } from '../query/query.js';
 import { Table } from '../query/table.js';
 import { UserFunction } from '../query/user-function.js';
@@ -6,16 +7,10 @@ import { UserFunction } from '../query/user-function.js';
 /** An input is something that SQL text names. */
 export type Input = Source | Table | UserFunction;
 
-/** No SQL holds a NUL character, so these marks cannot be mistaken for a user's text. */
-const SOURCE_MARK = /\0source (\d+)\0/g;
+/** No SQL holds a NUL character, so these placeholders cannot be mistaken for a user's text. */
+const SOURCE_PLACEHOLDER = /\0source (\d+)\0/g;
 
-let nextId = 0;
-
-function newSourceId(): number {
-  const id = nextId;
-  nextId++;
-  return id;
-}
+const newSourceId = idCounter();
 
 /** A source is a SELECT statement that others read from. */
 export class Source {
@@ -27,7 +22,7 @@ export class Source {
   ) {}
 
   /** Gives the placeholder that stands for the source after FROM, until `queryOf` replaces it. */
-  get mark(): string {
+  get placeholder(): string {
     return `\0source ${this.id}\0`;
   }
 }
@@ -43,17 +38,17 @@ export function queryOf(root: Source): Query {
   const readCounts = countReads(root, sources);
   const texts = new Map<number, string>();
   const shared: string[] = [];
-  const fillMarks = (sql: string) => sql.replace(SOURCE_MARK, (_, id) => texts.get(Number(id))!);
+  const fillPlaceholders = (sql: string) => sql.replace(SOURCE_PLACEHOLDER, (_, id) => texts.get(Number(id))!);
   for (const { id, sql } of sources) {
     const reads = readCounts.get(id) ?? 0;
-    if (reads === 1) texts.set(id, `(${fillMarks(sql)})`);
+    if (reads === 1) texts.set(id, `(${fillPlaceholders(sql)})`);
     if (reads > 1) {
       const name = `brazier_shared_${shared.length}`;
-      shared.push(`${name} AS (${fillMarks(sql)})`);
+      shared.push(`${name} AS (${fillPlaceholders(sql)})`);
       texts.set(id, name);
     }
   }
-  const body = fillMarks(root.sql);
+  const body = fillPlaceholders(root.sql);
   return {
     sql: shared.length === 0 ? body : `WITH ${shared.join(', ')} SELECT * FROM (${body})`,
     tables: [...inputs].filter((input) => input instanceof Table),
@@ -65,7 +60,8 @@ function countReads(root: Source, oldestFirst: Source[]): Map<number, number> {
   const counts = new Map<number, number>();
   for (const source of oldestFirst.toReversed()) {
     if (source !== root && !counts.has(source.id)) continue;
-    for (const [, id] of source.sql.matchAll(SOURCE_MARK)) counts.set(Number(id), (counts.get(Number(id)) ?? 0) + 1);
+    for (const [, id] of source.sql.matchAll(SOURCE_PLACEHOLDER))
+      counts.set(Number(id), (counts.get(Number(id)) ?? 0) + 1);
   }
   return counts;
 }

@@ -11,8 +11,17 @@ import { closingBracket, isKeyword, type Edit } from './tokens.js';
 
 /** These table functions make rows from their arguments alone, or list what every DuckDB has. */
 const PURE_TABLE_FUNCTIONS = new Set([
-  ...['range', 'generate_series', 'unnest', 'repeat', 'repeat_row', 'json_each', 'json_tree'],
-  ...['test_all_types', 'duckdb_functions', 'duckdb_keywords', 'pg_timezone_names'],
+  'range',
+  'generate_series',
+  'unnest',
+  'repeat',
+  'repeat_row',
+  'json_each',
+  'json_tree',
+  'test_all_types',
+  'duckdb_functions',
+  'duckdb_keywords',
+  'pg_timezone_names',
 ]);
 
 /** These functions change the engine, or run SQL that is hidden in text. */

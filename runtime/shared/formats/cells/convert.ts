@@ -51,8 +51,9 @@ function plainNumbers({ decimal, delimiter }: CsvDialect): (text: string) => str
   return (text) => {
     if (doubtsPoints && COULD_GROUP.test(text)) throw new RecordProblem(ambiguous);
     if (decimal !== ',' && PLAIN.test(text)) return text;
-    if (decimal === undefined && /^[+\-−]?[\d.,'’\s]+$/.test(text) && /\d/.test(text))
+    if (decimal === undefined && /^[+\-−]?[\d.,'’\s]+$/.test(text) && /\d/.test(text)) {
       throw new RecordProblem(ambiguous);
+    }
     const [, sign, whole = '', fraction = '', exponent = ''] = written.exec(text.replace('−', '-')) ?? [];
     if (whole + fraction === '') {
       const problem = decimal ? `is no number with decimal '${decimal}'.` : 'is no number.';
@@ -71,8 +72,9 @@ function toNumber(text: string): number {
 function toBigInt(text: string): bigint {
   const [, digits] = /^([+-]?\d+)(?:\.0*)?$/.exec(text) ?? [];
   if (digits) return BigInt(digits);
-  if (/e/i.test(text))
+  if (/e/i.test(text)) {
     throw new RecordProblem("has an exponent, so a spreadsheet may have cut its digits. Read it as a 'number'.");
+  }
   throw new RecordProblem("is no integer. Read it as a 'decimal' or a 'number'.");
 }
 
@@ -84,7 +86,8 @@ function toDecimal(text: string): string {
 
 function toBoolean(text: string): boolean {
   const value = TRUTHS.get(text) ?? TRUTHS.get(text.toLowerCase());
-  if (value === undefined)
+  if (value === undefined) {
     throw new RecordProblem(`is none of ${[...TRUTHS.keys()].join(', ')}. Read it as a 'string'.`);
+  }
   return value;
 }

@@ -35,7 +35,7 @@ function folderNamed(folders: FolderField[], name: string): FolderField | undefi
   return folders.find((folder) => normalName(folder.name) === normalName(name));
 }
 
-export function fieldSourcesOf(header: string[], scan: ScanOf<'csv'>, folders: FolderField[]): FieldSource[] {
+function fieldSourcesOf(header: string[], scan: ScanOf<'csv'>, folders: FolderField[]): FieldSource[] {
   const { columns } = scan.dialect;
   const sourceOf = (name: string, type: ColumnType | undefined, cell: number, folder?: FolderField): FieldSource =>
     cell < 0 || folder?.replaces ? { name, type, folder } : { name, type, cell };

@@ -66,8 +66,9 @@ export function refuseByName(path: string, format: ScanPlan['format']): void {
   const otherFormat = OTHER_TEXT_FORMATS[format];
   if (otherFormat?.extension?.test(unpacked)) refuse(path, otherFormat);
   const compression = compressionOf(path);
-  if (format === 'parquet' && compression)
+  if (format === 'parquet' && compression) {
     refuse(path, { what: `compressed with ${compression}`, advice: 'Unpack it first.' });
+  }
 }
 
 export function refuseByContent(path: string, head: Buffer): void {

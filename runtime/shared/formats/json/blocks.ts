@@ -74,8 +74,9 @@ function parseItems<T>(input: TextInput, items: Item[], bad: BadRecords, parse: 
   for (const { bytes, offset } of items) {
     try {
       const json = input.decode(bytes)?.trim();
-      if (json === undefined)
+      if (json === undefined) {
         throw new RecordProblem(`The record ${notInEncoding(input.encoding)}. ${ENCODING_ADVICE}`);
+      }
       if (json !== '') records.push(parse(json, true));
     } catch (error) {
       bad.add(error, () => ({ input, offset, bytes }));

@@ -52,8 +52,9 @@ function objectText(value: object, path: string, depth: number): string {
     );
     return `[${items.join()}]`;
   }
-  if (!hasFields(value) && !(value instanceof Map))
+  if (!hasFields(value) && !(value instanceof Map)) {
     throw unwritable(`${path} is ${kindOf(value)}, which JSON cannot hold.`);
+  }
   const entries: [unknown, unknown][] = value instanceof Map ? [...value] : Object.entries(value);
   const members = entries
     .filter(([, item]) => item !== undefined)

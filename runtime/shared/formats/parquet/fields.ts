@@ -75,8 +75,9 @@ class FieldBuilder {
     if (children.length === 1 && repeated.element.repetition_type === 'REPEATED') {
       const isMap = annotation === 'MAP' || annotation === 'MAP_KEY_VALUE';
       if (isMap && repeated.children.length === 2) return this.mapOf(repeated, at);
-      if (annotation === 'LIST' && isItemItself(repeated, node))
+      if (annotation === 'LIST' && isItemItself(repeated, node)) {
         return listOf(at, this.contentOf(repeated, itemOf(at)));
+      }
       // A map that has only keys is a list of them.
       if (annotation === 'LIST' || (isMap && repeated.children.length === 1)) {
         return listOf(at, this.fieldOf(repeated.children[0], { ...itemOf(at), path: at.path }, '[]'));

@@ -42,7 +42,7 @@ export function conversionOf(leaf: Leaf, context: ConversionContext): Conversion
 }
 
 /** Gives one function that does both steps, of which either may be absent. */
-export function inTurn(first: Convert | undefined, second: Convert | undefined): Convert | undefined {
+function inTurn(first: Convert | undefined, second: Convert | undefined): Convert | undefined {
   return first && second ? (value) => second(first(value)) : (first ?? second);
 }
 

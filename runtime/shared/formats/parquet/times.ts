@@ -57,8 +57,9 @@ export function timestampRebaser(nanosPerUnit: bigint, calendar: Calendar, colum
 
 /** Gives text such as `13:05:00.25`, which is the same whatever unit the file counts in. */
 export function timeOfDay(nanos: bigint, column: string): string {
-  if (nanos < 0n || nanos > NANOS_PER_DAY)
+  if (nanos < 0n || nanos > NANOS_PER_DAY) {
     throw new UnreadableValue(`Column ${column} has a time that is out of range.`);
+  }
   const seconds = Number(nanos / NANOS_PER_SECOND);
   const parts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
   const fraction = String(nanos % NANOS_PER_SECOND)

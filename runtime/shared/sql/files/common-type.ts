@@ -1,7 +1,13 @@
 // Finds one type for a column that different files store differently. No value may change on the way to it.
-import { NULL_TYPE, simpleType, sqlOfType, TIMESTAMP, type DataType, type StructType } from '../values/data-type.js';
-
-const MAX_PRECISION = 38;
+import {
+  MAX_PRECISION,
+  NULL_TYPE,
+  simpleType,
+  sqlOfType,
+  TIMESTAMP,
+  type DataType,
+  type StructType,
+} from '../values/data-type.js';
 
 /** This lists the integer types from the narrowest, each with the size of its positive range in bits. */
 const INTEGERS = [

@@ -21,6 +21,8 @@ export type DataType =
   | StructType;
 
 export const TIMESTAMP = 'TIMESTAMP WITH TIME ZONE';
+/** A decimal has at most this many digits, in DuckDB as in Spark. */
+export const MAX_PRECISION = 38;
 export const NULL_TYPE = '"NULL"';
 
 export function simpleType(sql: string): DataType {

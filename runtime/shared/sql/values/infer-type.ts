@@ -57,7 +57,7 @@ function typeOfAll(values: Iterable<unknown>, path: string, depth: number): Data
 }
 
 /** Gives the one type that holds the values of both. */
-export function mergeTypes(a: DataType, b: DataType, path = ''): DataType {
+function mergeTypes(a: DataType, b: DataType, path = ''): DataType {
   if (a === b || isUnknown(b)) return a;
   if (isUnknown(a)) return b;
   if (a.kind === 'simple' && b.kind === 'simple' && a.sql === b.sql) return a;

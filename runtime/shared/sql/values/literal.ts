@@ -19,8 +19,9 @@ export function literalOf(value: unknown, depth = 0): string {
   if (typeof value === 'string') return quoteText(value);
   if (typeof value === 'boolean') return value ? 'TRUE' : 'FALSE';
   if (typeof value === 'number') return numberLiteral(value);
-  if (typeof value === 'bigint')
+  if (typeof value === 'bigint') {
     return `CAST('${value}' AS ${BigInt.asIntN(64, value) === value ? 'BIGINT' : 'HUGEINT'})`;
+  }
   if (builtIns.isDate(value) && !Number.isNaN(value.getTime())) return timestampLiteral(value);
   if (builtIns.isUint8Array(value)) return `from_hex('${Buffer.from(value).toString('hex')}')`;
   if (depth > MAX_DEPTH) {

@@ -1,8 +1,7 @@
 // Reads the text of a type. It takes DuckDB's `STRUCT(a INTEGER[])` and Spark's `struct<a:array<int>>` alike.
 import { BrazierError } from '../../errors.js';
-import { simpleType, type DataType, type StructType } from './data-type.js';
+import { MAX_PRECISION, simpleType, type DataType, type StructType } from './data-type.js';
 
-const MAX_PRECISION = 38;
 const MAX_DEPTH = 100;
 const TOKEN = /"(?:[^"]|"")*"|`(?:[^`]|``)*`|'(?:[^']|'')*'|[\p{L}\p{N}_]+|\S/gu;
 

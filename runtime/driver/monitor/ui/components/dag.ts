@@ -32,8 +32,9 @@ interface GraphNode {
 
 export function drawGraph(nodes: GraphNode[], nodeWidth: number, rankdir: 'LR' | 'TB' = 'LR'): Html {
   const graph = new Graph().setGraph({ rankdir, ranksep: 36, nodesep: 16, marginx: 2, marginy: 2 });
-  for (const { id, lines } of nodes)
+  for (const { id, lines } of nodes) {
     graph.setNode(id, { width: nodeWidth, height: lines.length * LINE_HEIGHT + PADDING });
+  }
   for (const { id, parents } of nodes) {
     for (const parent of parents) if (graph.hasNode(parent)) graph.setEdge(parent, id, {});
   }

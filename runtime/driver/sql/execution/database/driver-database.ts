@@ -54,7 +54,7 @@ export class DriverDatabase {
       return await use(connection);
     } catch (thrown) {
       const error = sqlErrorOf(thrown);
-      if (hasCode(error, 'SQL_ENGINE_FAILED')) this.startAfresh();
+      if (hasCode(error, 'SQL_ENGINE_FAILED')) this.discardInstance();
       throw error;
     } finally {
       connection.closeSync();
@@ -115,7 +115,7 @@ export class DriverDatabase {
   }
 
   /** After an internal error, DuckDB refuses every statement. */
-  private startAfresh(): void {
+  private discardInstance(): void {
     this.instance = undefined;
     this.registered = new WeakSet();
   }

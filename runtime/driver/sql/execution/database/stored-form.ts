@@ -1,4 +1,4 @@
-// Rows are stored as Parquet, which bends some types: it writes a HUGEINT as a double, and cuts an interval's
+// Rows are stored as Parquet, which changes some types: it writes a HUGEINT as a double, and cuts an interval's
 // microseconds. So each type has a stored form that Parquet keeps exactly.
 import type { Field } from '../../../../shared/sql/schema/field.js';
 import { quoteName, quoteText } from '../../../../shared/sql/schema/quote.js';

@@ -17,7 +17,7 @@ export interface TableContext {
   stages: Stages;
   resources: RunResources;
   /** The last stage becomes an RDD, a cache or a checkpoint, whose tasks run after the resources have been closed. */
-  isKept: boolean;
+  outlivesResources: boolean;
   /** Plans another query within this one. It gives the columns at `places`, under the names `columns`. */
   planQuery(query: Query, places: number[], columns: string[]): Promise<Relation>;
   /** Gives nothing if the query is only being explained, and building the node could run jobs. */

@@ -6,7 +6,7 @@ import type { Query } from '../../query/query.js';
 
 /** File tables need these parts of their session's QueryEngine. */
 export interface FileContext {
-  readonly engine: Engine;
+  readonly rddEngine: Engine;
   readonly settings: Settings;
   withConnection<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T>;
   collect(query: Query, call: Call): Promise<Row[]>;

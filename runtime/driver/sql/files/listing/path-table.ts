@@ -1,7 +1,7 @@
 import { BrazierError } from '../../../../shared/errors.js';
 import type { InputListing } from '../../../../shared/file-systems/list-inputs.js';
 import type { InputFile } from '../../../../shared/file-systems/partition-folders.js';
-import { keepSuccess } from '../../../../shared/keep-success.js';
+import { memoizeSuccess } from '../../../../shared/memoize-success.js';
 import { findByName } from '../../../../shared/sql/files/names.js';
 import type { FileSource, ScanColumn, TableFile } from '../../../../shared/sql/files/plans.js';
 import type { Field } from '../../../../shared/sql/schema/field.js';
@@ -53,7 +53,7 @@ export abstract class PathTable extends FileTable<FileSource> {
   private readonly base = process.cwd();
   private readonly declaredPartitions: Field[];
   /** A failure is not kept, so that a query can be tried again once its files are there. */
-  private readonly findOnce = keepSuccess(() => this.find());
+  private readonly findOnce = memoizeSuccess(() => this.find());
 
   constructor(
     protected readonly context: FileContext,
@@ -105,7 +105,7 @@ export abstract class PathTable extends FileTable<FileSource> {
 
   private async list(): Promise<InputListing> {
     const paths = { list: this.input.paths, base: this.base, recursive: true };
-    const files = this.input.listed ?? (await listForReading(this.context.engine.driver, paths));
+    const files = this.input.listed ?? (await listForReading(this.context.rddEngine.driver, paths));
     return { paths, files, badRecordsFolder: this.input.skip?.badRecordsFolder };
   }
 

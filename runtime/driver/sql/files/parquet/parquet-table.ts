@@ -36,8 +36,9 @@ export class ParquetTable extends PathTable {
 
   protected async describeFiles(files: TableFile[]): Promise<TableDescription> {
     const { declared } = this.input;
-    if (declared)
+    if (declared) {
       return { fields: declared, estimatedRows: Math.ceil(sizeOf(files) / (declared.length * BYTES_PER_VALUE)) };
+    }
     const opened = this.mergesSchemas ? files : files.slice(0, 1);
     const footers = await this.footers.of(opened);
     const rows = footers.reduce((sum, footer) => sum + rowsOf(footer), 0);

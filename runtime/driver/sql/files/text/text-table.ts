@@ -97,7 +97,7 @@ export class TextTable extends PathTable {
   private withSkipping(scan: TextScan, splits: FileRange[][]): TextScan {
     const { skip } = this.input;
     if (skip === undefined || scan.format === 'text') return scan;
-    const skipped = SkippedRecords.of(this.context.engine.driver);
+    const skipped = SkippedRecords.of(this.context.rddEngine.driver);
     return { ...scan, skipping: skipped.watch(this.label, [scan, this.input.declared, splits], skip) };
   }
 }

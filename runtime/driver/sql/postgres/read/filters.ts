@@ -10,7 +10,7 @@ import {
   MIRRORED,
   parseFilters,
   type Comparison,
-  type DatabaseLender,
+  type ConnectionProvider,
   type FilterNode,
   type ParsedFilters,
 } from '../../query/parsed-filters.js';
@@ -33,7 +33,7 @@ export async function pushedFiltersOf(
   filters: ScanRequest['filters'],
   source: Source,
   connection: Connection,
-  database: DatabaseLender,
+  database: ConnectionProvider,
 ): Promise<PushedFilters> {
   if (filters.length === 0) return { conditions: [], isComplete: true };
   const [{ encoding, loose }] = await connection.rows(TRAITS);
@@ -51,7 +51,7 @@ class Rewriter {
     private readonly source: Source,
     private readonly traits: ServerTraits,
     private readonly print: ParsedFilters['print'],
-    private readonly database: DatabaseLender,
+    private readonly database: ConnectionProvider,
   ) {}
 
   async rewriteEach(nodes: FilterNode[]): Promise<(string | undefined)[]> {

@@ -33,7 +33,7 @@ export interface ScanToPlan extends ScanHints {
 export async function planScan(scan: ScanToPlan, context: TableContext): Promise<Relation> {
   const { engine, server, source } = scan;
   const used = scan.places.map((place) => source.columns[place]);
-  const connections = Connections.of(engine.engine.driver);
+  const connections = Connections.of(engine.rddEngine.driver);
   const snapshot = await context.resources.get(server.url, (signal) =>
     Snapshot.open(connections, server, source, signal),
   );
@@ -66,11 +66,11 @@ export async function planScan(scan: ScanToPlan, context: TableContext): Promise
   ].join(', ');
   const relation = readInput(input, parts, scan.columns, bytes, { text, inputs: [] });
   const scanned = { ...relation, isRepeatable: source.isRepeatable };
-  return context.isKept ? stored(scanned, context.stages) : scanned;
+  return context.outlivesResources ? stored(scanned, context.stages) : scanned;
 }
 
-function taskCountFor(bytes: number, { engine, settings }: QueryEngine): number {
-  const toUseAllCores = Math.min(engine.defaultParallelism, Math.floor(bytes / MIN_TASK_BYTES));
+function taskCountFor(bytes: number, { rddEngine, settings }: QueryEngine): number {
+  const toUseAllCores = Math.min(rddEngine.defaultParallelism, Math.floor(bytes / MIN_TASK_BYTES));
   return Math.max(1, toUseAllCores, Math.ceil(bytes / Math.max(1, settings['spark.sql.files.maxPartitionBytes'])));
 }
 

@@ -1,9 +1,14 @@
 // Gives each column of Postgres a type, and the SQL by which DuckDB makes its values from Postgres's text.
 import { BrazierError } from '../../../../shared/errors.js';
 import { quoteName, quoteText } from '../../../../shared/sql/schema/quote.js';
-import { simpleType, sqlOfType, TIMESTAMP, type DataType } from '../../../../shared/sql/values/data-type.js';
+import {
+  MAX_PRECISION,
+  simpleType,
+  sqlOfType,
+  TIMESTAMP,
+  type DataType,
+} from '../../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../../shared/sql/values/type-names.js';
-import { MAX_PRECISION } from '../../expressions/types.js';
 import type { PostgresColumn } from '../server/columns.js';
 
 /** This is a column with the type that the user gave it, if any. */
@@ -52,7 +57,9 @@ export function checkCustomType(column: PostgresColumn, customType: DataType): v
   const sql = sqlOfType(item);
   const isNumber = column.type === 'numeric' && (item.kind === 'decimal' || sql === 'DOUBLE');
   const itemFits = sql === 'VARCHAR' || sql === sqlOfType(ownItemType(column)) || isNumber;
-  const depthFits = depth > 0 === column.dimensions > 0 || sqlOfType(customType) === 'VARCHAR';
+  const isCustomArray = depth > 0;
+  const isStoredArray = column.dimensions > 0;
+  const depthFits = isCustomArray === isStoredArray || sqlOfType(customType) === 'VARCHAR';
   if (itemFits && depthFits) return;
   const problem = `customSchema cannot make ${column.name} ${nameOfType(customType)}.`;
   const rule = 'It makes any column a string, a numeric a number or any decimal, and an array deeper or shallower.';

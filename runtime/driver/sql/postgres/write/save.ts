@@ -44,7 +44,7 @@ interface Prepared {
 
 export async function stageAndPublish(context: SaveContext, request: SaveRequest): Promise<void> {
   const { engine, server, signal } = context;
-  const { driver } = engine.engine;
+  const { driver } = engine.rddEngine;
   const connections = Connections.of(driver);
   // This transaction publishes the rows. Until then it holds only the lock that marks the staging table as in use.
   const publisher = await Connection.open(server, signal);
@@ -89,7 +89,7 @@ async function prepare(connection: Connection, name: string, request: SaveReques
 
 /** Runs the query, and gives the one attempt of each task whose rows count. */
 async function stage({ engine, query, call, server }: SaveContext, { staging, values }: Prepared): Promise<number[]> {
-  const connections = Connections.of(engine.engine.driver);
+  const connections = Connections.of(engine.rddEngine.driver);
   const accessId = connections.grant(server);
   try {
     const output = { kind: 'postgres', sink: { accessId, staging, values } } as const;

@@ -8,7 +8,7 @@ import { lostSaveError, recover } from './recover.js';
  * Recovers this driver's own save, as the next holder of the lock would. It returns only if the save is then committed
  * after all.
  */
-export async function settleFailure(output: LockedFolder, mayHaveIntent: boolean, error: unknown): Promise<void> {
+export async function recoverAfterFailure(output: LockedFolder, mayHaveIntent: boolean, error: unknown): Promise<void> {
   const { folder, lock, log } = output;
   const [recovery] = await Promise.allSettled([lock.assertHeld().then(() => recover(output))]);
   if (recovery.status === 'fulfilled') {

@@ -1,5 +1,5 @@
 /** Makes a function that calls `load` once, and shares its result. After a failure, the next call tries again. */
-export function keepSuccess<T>(load: () => Promise<T>): () => Promise<T> {
+export function memoizeSuccess<T>(load: () => Promise<T>): () => Promise<T> {
   let loading: Promise<T> | undefined;
   return () => {
     loading ??= load().catch((error: unknown) => {
