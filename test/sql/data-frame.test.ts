@@ -1,7 +1,22 @@
 // What Spark's recorded answers cannot show: SQL text, errors, TypeScript in the middle, and long chains.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { col, count, expr, hour, lit, rand, SparkSession, sum, udf, when } from 'brazier/sql';
+import {
+  col,
+  count,
+  desc,
+  expr,
+  hour,
+  lit,
+  rand,
+  rowNumber,
+  SparkSession,
+  struct,
+  sum,
+  udf,
+  when,
+  Window,
+} from 'brazier/sql';
 import { afterAll, describe, expect, test } from 'vitest';
 import { watchLog } from '../files/support.js';
 import { folderOf } from '../support/command.js';
@@ -150,6 +165,49 @@ test('a seeded sample is the same however the rows are partitioned, and takes eq
   const same = spark.range(2000).select({ one: lit(1) });
   expect((await same.sample(0.25, 1).count()) / 2000).toBeCloseTo(0.25, 1);
   expect((await same.sample(true, 1.5, 1).count()) / 20_000).toBeCloseTo(0.15, 1);
+});
+
+test('a step that uses the seed of an earlier step draws other numbers', async () => {
+  const numbers = spark.range(10_000);
+  const countsOfSecondSplit = (frame) => Promise.all(frame.randomSplit([4, 1], 42).map((part) => part.count()));
+  const firstParts = [
+    numbers.randomSplit([4, 1], 42)[0],
+    numbers.sample(0.8, 42).cache(),
+    spark.sql`from ${numbers.sample(0.8, 42)}`,
+    numbers.where(rand(42).lt(0.8)),
+  ];
+  const counts = [];
+  for (const part of firstParts) counts.push(await countsOfSecondSplit(part));
+  const [training, validation] = counts[0];
+  expect(training + validation).toBe(await firstParts[0].count());
+  expect(validation / (training + validation)).toBeCloseTo(0.2, 1);
+  expect(counts).toEqual(firstParts.map(() => counts[0]));
+});
+
+test('a direction that would be lost within another expression is an error', async () => {
+  for (const key of [desc('units').cast('bigint'), col('units').desc().alias('n'), desc('units').add(1)]) {
+    await expect(sales.orderBy(key).collect()).rejects.toThrow('units DESC NULLS LAST can only be sorted by');
+  }
+  expect(await sales.orderBy(col('units').asc().desc()).first()).toMatchObject({ units: 10 });
+});
+
+test("a window's key keeps its direction after a key that stands for several columns", async () => {
+  const numbers = spark.range(3).withColumn('same', struct(lit(1), lit(2)));
+  const placed = numbers.withColumn('place', rowNumber().over(Window.orderBy('same.*', desc('id'))));
+  expect(await placed.where('place = 1').first()).toMatchObject({ id: 2n });
+});
+
+test('an aggregate is still one when it is looked for among no values', async () => {
+  expect(await sales.select({ found: count().isin([]) }).collect()).toEqual([{ found: false }]);
+});
+
+test.each([
+  "from (with sales as (select 'pin' as item, 2 as n) pivot sales on item using max(n))",
+  "with wide as (with sales as (select 'pin' as item, 2 as n) pivot sales on item using max(n)) from wide",
+  "with two as (select 2 as n) from (with sales as (select 'pin' as item, n from two) pivot sales on item using max(n))",
+  "with a as (with pins as (select 1) from pins), pins as (select 'pin' as item, 2 as n) pivot pins on item using max(n)",
+])('a PIVOT takes its columns from the nearest table of that name in: %s', async (text) => {
+  expect(await spark.sql(text).collect()).toEqual([{ pin: 2 }]);
 });
 
 describe('TypeScript in the middle', () => {

@@ -71,7 +71,7 @@ export class StoredCheckpoint {
     }
   }
 
-  /** Writes a manifest with a new id and no partitions. Earlier files are removed, unless other drivers still read them. */
+  /** Writes a manifest with a new id and no partitions. It removes earlier files that no other driver reads. */
   async startOver(description: Omit<Manifest, 'format' | 'id' | 'createdAt'>): Promise<void> {
     const id = randomBytes(4).toString('hex');
     await this.readers?.take(id);

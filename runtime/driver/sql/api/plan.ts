@@ -6,7 +6,7 @@ import type { Call } from '../../engine/engine.js';
 import type { QueryEngine } from '../execution/query-engine.js';
 import type { Attribute } from '../expressions/expression.js';
 import type { Query } from '../query/query.js';
-import type { QueryCall } from '../query/query-call.js';
+import { callsLeadingTo, type QueryCall } from '../query/query-call.js';
 import { Table } from '../query/table.js';
 import { isWholeOrigin, resultOf, type Relation } from '../relations/relation.js';
 import type { Catalog, Context, View } from '../text/context.js';
@@ -50,7 +50,12 @@ export class Plan {
     const { engine, catalog } = session;
     const call = { operator, site: engine.rddEngine.callSite(), inputs };
     this.call = call;
-    this.context = { engine, catalog, collect: (source) => engine.collect(queryOf(source), call) };
+    this.context = {
+      engine,
+      catalog,
+      collect: (source) => engine.collect(queryOf(source), call),
+      startSeededDraws: () => this.startSeededDraws(),
+    };
   }
 
   /** Makes the plan of the next step. Call it before any `await`, which takes the user's line off the stack. */
@@ -74,6 +79,12 @@ export class Plan {
     if (input instanceof Table && isWholeOrigin(relation)) return { sql: input.sql, input, call: this.call };
     const source = await this.source();
     return { sql: source.placeholder, input: source, call: this.call };
+  }
+
+  /** A step's inputs are resolved before it is, so the count does not depend on which actions have run. */
+  private startSeededDraws(): number {
+    this.call.isSeeded = true;
+    return callsLeadingTo(this.call).filter((call) => call !== this.call && call.isSeeded).length;
   }
 
   private async source(): Promise<Source> {

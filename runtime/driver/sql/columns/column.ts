@@ -11,6 +11,7 @@ import { literal } from '../expressions/literal.js';
 import { caseWhen, compare, connect, isInExpression } from '../expressions/logic.js';
 import { aliased, castExpression } from '../expressions/naming.js';
 import { partsOf, reference } from '../expressions/references.js';
+import { withSortOrder } from '../expressions/sort-keys.js';
 import { isNaNSql, likeTest, substringSql, textTest } from '../expressions/strings.js';
 import { BOOLEAN } from '../expressions/types.js';
 import { overWindow } from '../expressions/window.js';
@@ -608,7 +609,7 @@ function comparison(self: Column, operator: string, other: unknown, naming = inf
 }
 
 function sorted(self: Column, sortOrder: SortOrder) {
-  return columnOf({ resolve: (scope) => self.expression.resolve(scope), sortOrder });
+  return columnOf(withSortOrder(self.expression, sortOrder));
 }
 
 function branchesOf({ expression: { chain } }: Column, name: string): Expression[] {

@@ -104,7 +104,8 @@ export interface Expression {
   /** `*` and `explode` stand for several columns. */
   expand?(scope: Scope): Promise<Value[]>;
   isStar?: boolean;
-  sortOrder?: SortOrder;
+  /** This is set by `asc`, `desc` and the like. Such an expression has no value, and can only be sorted by. */
+  sortKey?: { expression: Expression; order: SortOrder };
   /** These are the operands of a chain such as `a.or(b).or(c)`, or the branches of a `when`. */
   chain?: { operator: string; operands: Expression[] };
 }
@@ -155,11 +156,6 @@ export async function expandAll(expressions: readonly Expression[], scope: Scope
     else values.push(await expression.resolve(scope));
   }
   return values;
-}
-
-/** In Spark nulls are the least values, and in DuckDB they come last, so the SQL always says which. */
-export function directionSql({ descending, nullsFirst }: SortOrder = { descending: false, nullsFirst: true }): string {
-  return `${descending ? 'DESC' : 'ASC'} NULLS ${nullsFirst ? 'FIRST' : 'LAST'}`;
 }
 
 /** Gives SQL that means the value anywhere. In GROUP BY and ORDER BY, a bare 1 would mean the first column. */

@@ -53,7 +53,12 @@ export function isInExpression(sought: Expression, candidates: Expression[]): Ex
       const values = await resolveAll([sought, ...candidates], scope);
       const names = values.slice(1, 100).map((value) => value.name);
       const name = `(${values[0].name} IN (${names.join(', ')}))`;
-      if (candidates.length === 0) return { sql: 'CAST(FALSE AS BOOLEAN)', type: BOOLEAN, name, traits: {} };
+      if (candidates.length === 0) {
+        // An aggregate must stay in the SQL, since it makes one row of many.
+        const { sql, traits } = values[0];
+        if (traits.isAggregate) return { sql: `(${sql} IS NULL AND FALSE)`, type: BOOLEAN, name, traits };
+        return { sql: 'CAST(FALSE AS BOOLEAN)', type: BOOLEAN, name, traits: {} };
+      }
       const [first, ...list] = comparable(values.map(typedOf));
       return { sql: `(${first} IN (${list.join(', ')}))`, type: BOOLEAN, name, traits: traitsOf(values) };
     },

@@ -80,7 +80,7 @@ function isoText(readers: Reader[]): string {
   return `${day} || ' ' || ${time} || ${partSql('offset') ?? "''"}`;
 }
 
-/** DuckDB's `strptime` takes text that Spark refuses, and reads `yy` into two centuries, so this matches the text itself. */
+/** DuckDB's `strptime` takes text that Spark refuses, and reads `yy` into two centuries, so this uses a regex. */
 export function parseTime(given: Typed, pattern: string, onFailure: 'error' | 'null'): Typed {
   if (isDate(given.type) || isTimestamp(given.type)) return cast(given, TIMESTAMP);
   const text = asText(given);

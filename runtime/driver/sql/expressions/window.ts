@@ -1,14 +1,7 @@
 // Turns a window into the OVER clause of the aggregate that it is given to.
 import { BrazierError } from '../../../shared/errors.js';
-import {
-  directionSql,
-  expandAll,
-  precompute,
-  standaloneSql,
-  traitsOf,
-  type Expression,
-  type Value,
-} from './expression.js';
+import { expandAll, precompute, standaloneSql, traitsOf, type Expression, type Value } from './expression.js';
+import { resolveSortKeys } from './sort-keys.js';
 
 export interface Frame {
   unit: 'ROWS' | 'RANGE';
@@ -50,16 +43,13 @@ function printedFrame({ frame, orderBy }: WindowParts, functionName: string): Fr
 export function overWindow(expression: Expression, parts: WindowParts): Expression {
   return {
     async resolve(scope) {
-      const resolveKeys = async (keys: readonly Expression[]) => {
-        const values = await expandAll(keys, { ...scope, window: undefined });
-        return values.map((value) => (value.traits.isWindow ? precompute(value, scope) : value));
-      };
-      const partitionKeys = await resolveKeys(parts.partitionBy);
-      const orderKeys = await resolveKeys(parts.orderBy);
+      const keyScope = { ...scope, window: undefined };
+      const asKey = (value: Value) => (value.traits.isWindow ? precompute(value, scope) : value);
+      const partitionKeys = (await expandAll(parts.partitionBy, keyScope)).map(asKey);
+      const { values, directions } = await resolveSortKeys(parts.orderBy, keyScope);
+      const orderKeys = values.map(asKey);
       const clauseOf = (textOf: (value: Value) => string, frame?: Frame) => {
-        const ordering = orderKeys.map(
-          (key, index) => `${textOf(key)} ${directionSql(parts.orderBy[index]?.sortOrder)}`,
-        );
+        const ordering = orderKeys.map((key, index) => `${textOf(key)} ${directions[index]}`);
         return overText(partitionKeys.map(textOf), ordering, frame);
       };
       const window = { sql: clauseOf(standaloneSql, parts.frame), isOrdered: orderKeys.length > 0 };

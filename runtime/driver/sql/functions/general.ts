@@ -26,6 +26,7 @@ import { asDouble, asText, unify } from '../expressions/cast.js';
 import { placeholderOf, precompute, Typed, type Scope } from '../expressions/expression.js';
 import { caseWhen, compare } from '../expressions/logic.js';
 import { typedAs } from '../expressions/snippets.js';
+import { withSortOrder } from '../expressions/sort-keys.js';
 import { sqlExpression } from '../expressions/sql-expression.js';
 import { isNaNSql } from '../expressions/strings.js';
 import { BIGINT, DOUBLE, STRING, typeMismatch } from '../expressions/types.js';
@@ -219,8 +220,7 @@ export function raiseError<A extends AnyColumn | string>(message: A): Computed<n
 }
 
 function sortedBy(column: unknown, descending: boolean, nullsFirst: boolean) {
-  const expression = columnExpression(column);
-  return columnOf({ resolve: (scope) => expression.resolve(scope), sortOrder: { descending, nullsFirst } });
+  return columnOf(withSortOrder(columnExpression(column), { descending, nullsFirst }));
 }
 
 /**
@@ -281,10 +281,16 @@ export function descNullsLast<A extends ColumnOrName>(column: A): Computed<TypeO
   return sortedBy(column, true, false);
 }
 
-/** A seeded draw is a hash of the row and of its number among equal rows, so it does not depend on partitions. */
+/**
+ * A seeded draw is a hash of the row and of its number among equal rows, so it does not depend on partitions. The
+ * number of earlier seeded steps is hashed too. Otherwise a split of a split with the same seed would see only the
+ * draws that the first one kept.
+ */
 function drawSql(seed: number | undefined, stream: number, scope: Scope): string {
   if (seed === undefined) return 'random()';
-  const row = `hash(${[...scope.columns.map(placeholderOf), `'${seed} ${stream}'`].join(', ')})`;
+  const earlierSteps = scope.context.startSeededDraws();
+  const salt = earlierSteps === 0 ? `'${seed} ${stream}'` : `'${seed} ${stream} ${earlierSteps}'`;
+  const row = `hash(${[...scope.columns.map(placeholderOf), salt].join(', ')})`;
   const bits = `hash(CAST(${row} AS VARCHAR) || ' ' || row_number() OVER (PARTITION BY ${row}))`;
   return `(CAST(${bits} >> 11 AS DOUBLE) / ${2 ** 53})`;
 }
@@ -302,7 +308,8 @@ function randomColumn(name: string, seed: number | undefined, sqlOf: (draw: (str
 
 /**
  * Draws a number from 0 up to 1 for each row. With a seed the same rows get the same numbers every time, which costs a
- * shuffle. They are not the numbers that Spark draws.
+ * shuffle. They are not the numbers that Spark draws. A later step with the same seed draws other numbers. After a save
+ * or an RDD, the earlier step is not known, so take another seed to split those rows again.
  * @example
  * await spark.range(1).select({ x: rand(7).between(0, 1) }).first(); // => { x: true }
  */

@@ -5,6 +5,8 @@ export interface QueryCall extends Call {
   inputs?: QueryCall[];
   /** This is the text of a `sql` call, without its values. */
   sql?: string;
+  /** This is set once the call is resolved, if it draws numbers from a seed. */
+  isSeeded?: boolean;
 }
 
 /** Lists a call and all that lead to it, each after its inputs. A chain may be too long for recursion. */

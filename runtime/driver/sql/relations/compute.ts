@@ -2,7 +2,6 @@
 import { BrazierError } from '../../../shared/errors.js';
 import {
   columnNameOf,
-  directionSql,
   placeholderOf,
   newAttributeId,
   standaloneSql,
@@ -13,6 +12,7 @@ import {
   type Scope,
   type Value,
 } from '../expressions/expression.js';
+import { directionSql } from '../expressions/sort-keys.js';
 import type { Context } from '../text/context.js';
 import type { Input } from '../text/source.js';
 import { resolvePlaceholders, hasWindow, asSubquery, type Relation } from './relation.js';

@@ -1,5 +1,6 @@
 // These steps order rows, or keep those at certain places.
-import { directionSql, expandAll, placeholderOf, type Expression, type Value } from '../expressions/expression.js';
+import { placeholderOf, type Expression } from '../expressions/expression.js';
+import { resolveSortKeys } from '../expressions/sort-keys.js';
 import { BOOLEAN } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { compute, refuseAggregates, scopeOf } from './compute.js';
@@ -8,13 +9,7 @@ import { columnsNamed, orderByClause, asSubquery, type Relation } from './relati
 
 export async function sortKeysOf(given: Relation, keys: readonly Expression[], context: Context) {
   const scope = scopeOf(given, context, true);
-  const values: Value[] = [];
-  const directions: string[] = [];
-  for (const key of keys) {
-    const expanded = await expandAll([key], scope);
-    values.push(...expanded);
-    directions.push(...expanded.map(() => directionSql(key.sortOrder)));
-  }
+  const { values, directions } = await resolveSortKeys(keys, scope);
   refuseAggregates(values, 'an order');
   const { relation, attributes } = compute(given, values, scope);
   const order = attributes.map((attribute, index) => ({ attribute, direction: directions[index] }));

@@ -19,4 +19,6 @@ export interface Context {
   catalog: Catalog;
   /** Runs a query that the step needs, such as the one that finds a pivot's values. */
   collect(source: Source): Promise<Row[]>;
+  /** Notes that the step draws numbers from a seed, and gives how many steps before it have done so. */
+  startSeededDraws(): number;
 }

@@ -19,9 +19,10 @@ type FindValues = (query: string) => Promise<unknown[]>;
 export async function withPivotValues(given: string, findValues: FindValues): Promise<string> {
   let text = given;
   for (let pivot = firstOpenPivot(text); pivot; pivot = firstOpenPivot(text)) {
-    const { ctes, source, column, end } = pivot;
+    const { withClauses, source, column, end } = pivot;
     const distinct = `SELECT DISTINCT CAST(${column} AS VARCHAR) AS value FROM ${source} WHERE (${column}) IS NOT NULL`;
-    const values = await findValues(`${ctes} SELECT * FROM (${distinct}) ORDER BY 1 LIMIT ${MAX_PIVOT_VALUES + 1}`);
+    const nested = withClauses.reduceRight((inner, clause) => `${clause} SELECT * FROM (${inner})`, distinct);
+    const values = await findValues(`SELECT * FROM (${nested}) ORDER BY 1 LIMIT ${MAX_PIVOT_VALUES + 1}`);
     checkPivotValues(values.length, column);
     if (values.length === 0) throw new BrazierError('SQL_ERROR', `The pivot column ${column} has no values.`);
     text = applyEdits(text, [{ start: end, end, text: ` IN (${values.map((value) => literalOf(value)).join(', ')})` }]);
@@ -30,7 +31,8 @@ export async function withPivotValues(given: string, findValues: FindValues): Pr
 }
 
 interface OpenPivot {
-  ctes: string;
+  /** These define the names that the source may use. The outermost comes first. */
+  withClauses: string[];
   source: string;
   column: string;
   /** The column's text ends at this offset. */
@@ -63,28 +65,39 @@ function openColumnsOf(text: string, tokens: Token[], pivot: number): OpenPivot[
     if (token.text === ',') columns.push([]);
     else columns.at(-1)!.push(token);
   }
-  const ctes = ctesBefore(text, tokens, pivot);
+  const withClauses = withClausesAround(text, tokens, pivot);
   const source = text.slice(clause[0].start, clause[on - 1].end);
   return columns
     .filter((column) => column.length > 0 && !column.some((token) => isKeyword(token, 'IN')))
     .map((column) => {
       const { end } = column.at(-1)!;
-      return { ctes, source, column: text.slice(column[0].start, end), end };
+      return { withClauses, source, column: text.slice(column[0].start, end), end };
     });
 }
 
-/** Gives the statement's WITH clause, up to the last CTE that ends before the token. */
-function ctesBefore(text: string, tokens: Token[], position: number): string {
-  if (!isKeyword(tokens[0], 'WITH')) return '';
-  let end = 0;
-  for (let index = 1; index < position; index++) {
+/** Gives the WITH clause of each query that the token stands in, the outermost first. */
+function withClausesAround(text: string, tokens: Token[], position: number): string[] {
+  return tokens.slice(0, position).flatMap((token, index) => {
+    const startsQuery = isKeyword(token, 'WITH') && (index === 0 || tokens[index - 1].text === '(');
+    if (!startsQuery) return [];
+    const hasEnded = tokens.slice(index, position).some(({ depth }) => depth < token.depth);
+    const end = hasEnded ? undefined : endOfCtes(tokens, index, position);
+    return end === undefined ? [] : [text.slice(token.start, end)];
+  });
+}
+
+/** Gives the offset after the last CTE that ends before `position`, of the WITH clause that begins at `start`. */
+function endOfCtes(tokens: Token[], start: number, position: number): number | undefined {
+  let end: number | undefined;
+  for (let index = start + 1; index < position; index++) {
+    const { depth, text } = tokens[index];
     const opensCte =
-      tokens[index].depth === 0 && tokens[index].text === '(' && isKeyword(tokens[index - 1], 'AS', 'MATERIALIZED');
+      depth === tokens[start].depth && text === '(' && isKeyword(tokens[index - 1], 'AS', 'MATERIALIZED');
     if (!opensCte) continue;
     const close = closingBracket(tokens, index);
     if (close < 0 || close > position) break;
     end = tokens[close].end;
     if (tokens[close + 1]?.text !== ',') break;
   }
-  return text.slice(0, end);
+  return end;
 }
