@@ -4,13 +4,7 @@ export type { SparkContextOptions } from './driver/application/configuration.js'
 export type { JobOptions } from './driver/jobs/job-scopes.js';
 export { SparkContext } from './driver/api/spark-context.js';
 export { BrazierError } from './shared/errors.js';
-export type {
-  JsonReadOptions,
-  LineReadOptions,
-  ParquetReadOptions,
-  SaveOptions,
-  TextReadOptions,
-} from './shared/file-options/options.js';
+export type { JsonReadOptions, ParquetReadOptions, SaveOptions, TextReadOptions } from './shared/file-options/options.js';
 export type { ParquetSaveOptions, ParquetSchema } from './shared/file-options/parquet-schema.js';
 export type { CsvReadOptions, CsvRow, CsvSaveOptions } from './shared/file-options/table-options.js';
 export { StorageLevel } from './shared/plan/storage-level.js';
@@ -22,5 +16,5 @@ export type { Stats } from './driver/operators/statistics.js';
 export type { Accumulator, NumberAccumulator } from './shared/variables/accumulator.js';
 export type { Broadcast } from './shared/variables/broadcast.js';
 export { executorLocal, type ExecutorLocal } from './shared/variables/executor-local.js';
-export type { CallError, MapAsyncOptions, MapBatchesAsyncOptions, MemoOptions } from './shared/async-calls/options.js';
+export type { MapAsyncOptions } from './shared/async-calls/options.js';
 export { TaskContext } from './shared/task/task-context.js';

@@ -2,32 +2,18 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import './driver/sql/api/to-df.js';
 
-export type { SampleOptions } from './driver/sql/api/arguments.js';
 export { broadcast, DataFrame } from './driver/sql/api/data-frame.js';
 export type { GroupedData } from './driver/sql/api/grouped-data.js';
 export type { DataFrameReader } from './driver/sql/api/reader.js';
-export type { ShowOptions } from './driver/sql/api/show.js';
-export { SparkSession, type SparkSessionOptions } from './driver/sql/api/spark-session.js';
+export { SparkSession } from './driver/sql/api/spark-session.js';
 export type { DataStreamReader } from './driver/sql/api/stream-reader.js';
 export type { DataStreamWriter } from './driver/sql/api/stream-writer.js';
 export type { StreamingQuery } from './driver/sql/api/streaming-query.js';
 export type { DataFrameWriter } from './driver/sql/api/writer.js';
-export type { Int, RowOf } from './driver/sql/columns/column-types.js';
+export type { Int } from './driver/sql/columns/column-types.js';
 export { Column } from './driver/sql/columns/column.js';
 export { Window, type WindowSpec } from './driver/sql/columns/window.js';
-export type {
-  CsvTableOptions,
-  JsonTableOptions,
-  ParquetTableOptions,
-  TableReadOptions,
-  TextTableOptions,
-} from './driver/sql/files/options/read-options.js';
-export type { ParquetWriteOptions } from './driver/sql/files/options/write-options.js';
-export type { PostgresOptions, PostgresReadOptions, PostgresWriteOptions } from './driver/sql/postgres/options.js';
-export type { StreamReadOptions, StreamWriteOptions } from './driver/sql/streaming/options.js';
-export type { StreamingQueryProgress } from './driver/sql/streaming/stream-run.js';
 export type { Row } from './shared/sql/schema/field.js';
-export type { ColumnType, Schema } from './shared/sql/values/type-names.js';
 
 export {
   anyValue,
