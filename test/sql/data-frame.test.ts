@@ -184,6 +184,21 @@ test('a step that uses the seed of an earlier step draws other numbers', async (
   expect(counts).toEqual(firstParts.map(() => counts[0]));
 });
 
+test('an order lasts through a cache, a checkpoint and coalesce, for the steps that follow it', async () => {
+  const smallTasks = { ...conf, 'spark.sql.adaptive.advisoryPartitionSizeInBytes': '64k' };
+  await using session = await SparkSession.create({ master: 'local[2]', conf: smallTasks });
+  const rows = session.range(0, 80_000, 1, 8).withColumn('key', col('id').mod(10_000));
+  const steps = [(frame) => frame.cache(), (frame) => frame.localCheckpoint(), (frame) => frame.coalesce(2)];
+  for (const step of steps) {
+    // The first key is a column, and the second is not.
+    for (const key of [desc('id'), col('id').mul(-1)]) {
+      const kept = step(rows.orderBy(key));
+      expect(await kept.take(1)).toEqual([{ id: 79_999n, key: 9_999n }]);
+      expect(await kept.dropDuplicates('key').where('id >= 70000').count()).toBe(10_000);
+    }
+  }
+});
+
 test('a direction that would be lost within another expression is an error', async () => {
   for (const key of [desc('units').cast('bigint'), col('units').desc().alias('n'), desc('units').add(1)]) {
     await expect(sales.orderBy(key).collect()).rejects.toThrow('units DESC NULLS LAST can only be sorted by');

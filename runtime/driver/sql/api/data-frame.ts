@@ -22,7 +22,7 @@ import * as grouping from '../relations/aggregate.js';
 import * as joins from '../relations/join.js';
 import * as missing from '../relations/missing-values.js';
 import * as ordering from '../relations/order.js';
-import { throughKeyedTable, throughTable } from '../relations/partitions.js';
+import { throughKeyedTable, throughOrderedTable, throughTable } from '../relations/partitions.js';
 import * as pivots from '../relations/pivot.js';
 import * as projection from '../relations/project.js';
 import { relationOfTable, type Relation } from '../relations/relation.js';
@@ -687,7 +687,7 @@ export class DataFrame<
   coalesce(count: number): DataFrame<R> {
     checkPartitions(count);
     return this.next('coalesce', (relation, { engine }) =>
-      throughTable(relation, (query) => engine.coalesce(query, count)),
+      throughOrderedTable(relation, (query) => engine.coalesce(query, count)),
     );
   }
 

@@ -5,7 +5,7 @@ import { StorageLevel } from '../../../shared/plan/storage-level.js';
 import { check } from '../../arguments.js';
 import type { CheckpointOptions } from '../../checkpoint/options.js';
 import type { Recipe } from '../../engine/recipe.js';
-import { throughTable } from '../relations/partitions.js';
+import { throughOrderedTable } from '../relations/partitions.js';
 import { Plan } from './plan.js';
 
 export interface Cached {
@@ -29,7 +29,7 @@ export function cache(original: Plan, level: StorageLevel, current?: Cached): Ca
   let isFreed = false;
   const plan = original.next('cache', (relation, { engine }) => {
     if (isFreed) return relation;
-    return throughTable(relation, (query) => {
+    return throughOrderedTable(relation, (query) => {
       const made = engine.cache(query, level);
       table = made;
       return made;
@@ -48,7 +48,7 @@ function checkpointWith(plan: Plan, operator: string, mark: (recipe: Recipe) => 
     return recipe;
   };
   return plan.next(operator, (relation, { engine }) =>
-    throughTable(relation, (query) => engine.checkpoint(query, marked)),
+    throughOrderedTable(relation, (query) => engine.checkpoint(query, marked)),
   );
 }
 
