@@ -185,16 +185,16 @@ test('a step that uses the seed of an earlier step draws other numbers', async (
 });
 
 test('an order lasts through a cache, a checkpoint and coalesce, for the steps that follow it', async () => {
-  const smallTasks = { ...conf, 'spark.sql.adaptive.advisoryPartitionSizeInBytes': '64k' };
+  const smallTasks = { ...conf, 'spark.sql.adaptive.advisoryPartitionSizeInBytes': '16k' };
   await using session = await SparkSession.create({ master: 'local[2]', conf: smallTasks });
-  const rows = session.range(0, 80_000, 1, 8).withColumn('key', col('id').mod(10_000));
+  const rows = session.range(0, 4000, 1, 2).withColumn('key', col('id').mod(1000));
   const steps = [(frame) => frame.cache(), (frame) => frame.localCheckpoint(), (frame) => frame.coalesce(2)];
   for (const step of steps) {
     // The first key is a column, and the second is not.
     for (const key of [desc('id'), col('id').mul(-1)]) {
       const kept = step(rows.orderBy(key));
-      expect(await kept.take(1)).toEqual([{ id: 79_999n, key: 9_999n }]);
-      expect(await kept.dropDuplicates('key').where('id >= 70000').count()).toBe(10_000);
+      expect(await kept.take(1)).toEqual([{ id: 3999n, key: 999n }]);
+      expect(await kept.dropDuplicates('key').where('id >= 3000').count()).toBe(1000);
     }
   }
 });

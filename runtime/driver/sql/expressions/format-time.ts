@@ -5,7 +5,7 @@ import { asTimestamp, cast } from './cast.js';
 import { piecesOf, unsupportedPiece } from './date-pattern.js';
 import { Typed } from './expression.js';
 import { nullIfAnyNull } from './snippets.js';
-import { isDate, STRING, TIMESTAMP } from './types.js';
+import { isDate, STRING } from './types.js';
 
 const STRFTIME_CODES: Record<string, string | undefined> = {
   yyyy: '%Y',
