@@ -4,7 +4,12 @@ export type { SparkContextOptions } from './driver/application/configuration.js'
 export type { JobOptions } from './driver/jobs/job-scopes.js';
 export { SparkContext } from './driver/api/spark-context.js';
 export { BrazierError } from './shared/errors.js';
-export type { JsonReadOptions, ParquetReadOptions, SaveOptions, TextReadOptions } from './shared/file-options/options.js';
+export type {
+  JsonReadOptions,
+  ParquetReadOptions,
+  SaveOptions,
+  TextReadOptions,
+} from './shared/file-options/options.js';
 export type { ParquetSaveOptions, ParquetSchema } from './shared/file-options/parquet-schema.js';
 export type { CsvReadOptions, CsvRow, CsvSaveOptions } from './shared/file-options/table-options.js';
 export { StorageLevel } from './shared/plan/storage-level.js';
