@@ -21,6 +21,7 @@ export function step<T>(parent: Recipe, kind: StepKind, f: (record: T) => unknow
   checkFunction(kind, f);
   const site = parent.engine.callSite();
   const operation = { kind: 'step', step: kind, f: capture(f, site) } as const;
+  // A step that cannot change a record's key leaves it in the right partition, which spares later shuffles.
   const keepsKeys = kind !== 'map' && kind !== 'flatMap';
   return parent.derive(kind, site, ({ partitioner }) => ({
     operation,

@@ -82,7 +82,13 @@ export function preparerOf(type: Type, path: string, tally: Tally): Prepare {
     if (value === null || value === undefined) return null;
     const prepared = prepare(value);
     if (prepared !== undefined) return prepared;
-    const text = isDate(value) ? value.toJSON() : typeof value === 'object' ? '' : String(value).slice(0, 80);
+    const text = shortTextOf(value);
     throw unwritable(`Column ${path} has the type ${name}, which cannot hold ${kindOf(value)} ${text}`.trim() + '.');
   };
+}
+
+/** Gives what an error shows of a value, which is nothing for most objects. */
+function shortTextOf(value: unknown): string {
+  if (isDate(value)) return value.toJSON();
+  return typeof value === 'object' ? '' : String(value).slice(0, 80);
 }
