@@ -1,6 +1,7 @@
 // A block that is not plain is still read rightly, only slowly. So these tests hold that ordinary data is plain.
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { plainFilterOf } from '../../../runtime/executor/sql/files/plain/filter.js';
+import { uniformJsonOf } from '../../../runtime/executor/sql/files/plain/uniform-json.js';
 import { parseType } from '../../../runtime/shared/sql/values/parse-type.js';
 
 function csvTest(types, changes = {}) {
@@ -53,4 +54,39 @@ test('values that are not read are dropped', () => {
   const filter = plainFilterOf({ format: 'json', record, unreadKeys: [], allowsUnknownKeys: true });
   const line = '{"i": [1], "id": 7, "idx": "x", "inner": {"a": {}, "k": 1}, "": 2}\n';
   expect(String(filter(Buffer.from(line.repeat(9))))).toBe('{"id":7,"inner":{"k":1},}\n'.repeat(9));
+});
+
+test('CSV keeps only the cells that are read, and its first and last', () => {
+  const cells = [null, null, parseType('INTEGER'), null, null];
+  const marks = { delimiter: ',', lineEnd: '\n', quoting: 'acrossLines', forbidden: '', decimalMark: '.' };
+  const filter = plainFilterOf({ format: 'csv', cells, ...marks, hasIsoDates: true, nullValues: [] });
+  expect(String(filter(Buffer.from('a,"b,",7,d,e\n,,,d,\n')))).toBe(',7,\n,,\n');
+});
+
+describe('uniform JSON', () => {
+  const record = parseType('STRUCT(id BIGINT, "é" VARCHAR, tags DATE[])');
+  const form = { format: 'json', record, unreadKeys: [], allowsUnknownKeys: true };
+  const line = '{"é": "a,b", "a long key": -1.5e3, "id": 7 }\r\n';
+
+  test('becomes CSV of the values that are read', () => {
+    const { fields, toCsv } = uniformJsonOf(form, Buffer.from(line));
+    expect(fields.map(({ name }) => name)).toEqual(['é', 'id']);
+    const other = '{"é": null, "a long key": "\\"", "id": -12 }\r\n';
+    expect(String(toCsv(Buffer.from(line + other)))).toBe('"a,b",7\nnull,-12\n');
+  });
+
+  test('is refused when any byte is wrong, or the line is cut short', () => {
+    const bytes = Buffer.from(line.repeat(2));
+    const { toCsv } = uniformJsonOf(form, bytes);
+    for (let at = 0; at < bytes.length; at++) {
+      expect(toCsv(Buffer.from(bytes).fill(1, at, at + 1))).toBeUndefined();
+      const cut = Buffer.concat([bytes.subarray(0, at), Buffer.from('\n')]);
+      expect(toCsv(cut) !== undefined).toBe(bytes[at] === cut[at]);
+    }
+  });
+
+  test.each(['{"id":1,"id":2}', '{"x":{"id":1}}', '{"tags":null}', '{"\\u0069d":1}', '{}', '[1]'])(
+    'cannot have %s as its model',
+    (first) => expect(uniformJsonOf(form, Buffer.from(`${first}\n`))).toBeUndefined(),
+  );
 });

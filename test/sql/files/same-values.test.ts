@@ -220,6 +220,58 @@ test('JSON values read alike, and a value of another kind is bad', async () => {
   expect(rows, 'only the padding is left').toEqual(wrongKind.map(() => nulls));
 });
 
+describe('uniform JSON Lines', () => {
+  /** For each type, these are the JSON of values that are copied as CSV, and then of values that are not. */
+  const VALUES = {
+    int: [
+      ['-7', '2147483647', '0'],
+      ['1.5', '1e3', '"1"', '2147483648', '01', 'true'],
+    ],
+    bigint: [['9223372036854775807'], ['9223372036854775808']],
+    double: [
+      ['0.30000000000000004', '-0.0', '1E-30'],
+      ['-0', '"NaN"', '.5', '1.'],
+    ],
+    float: [['0.1', '16777217', '1.00000005960464477539062500001'], ['1e10']],
+    'decimal(20,2)': [
+      ['1.5', '"123456789012345678.91"'],
+      ['123456789012345678.91', '0.123'],
+    ],
+    boolean: [
+      ['true', 'false'],
+      ['1', '"true"', 'truer'],
+    ],
+    string: [
+      ['""', '"null"', '" a, b "', '"é李😀"', '"#\ufeff"'],
+      ['"a\\"b"', '"\\n"', '1.50', '"\t"', '{}'],
+    ],
+    date: [['"2024-02-29"'], ['"2031-02-29"', '""']],
+    timestamp: [['"2031-04-03T10:00:00.5"', '"2031-04-03 10:00:00+02"', '"2031-04-03"'], ['"2031-04-03T24:00:00"']],
+  };
+
+  test.each(Object.entries(VALUES))('of %s give the rows that the parser gives', async (type, [uniform, others]) => {
+    const options = { schema: { v: type, absent: 'int' }, onBadRecord: 'skip' };
+    const rowsOf = (content) => spark().read.json(write('a.jsonl', content), options).collect();
+    const linesOf = (values) => values.map((value) => `{"unread": "\\u00e9", "v": ${value}}\r\n`).join('');
+    const usual = linesOf([...uniform, 'null']);
+    const many = manyRows(usual);
+    // A file this small goes through the parser alone.
+    const usualRows = await rowsOf(usual);
+    expect(usualRows).toHaveLength(uniform.length + 1);
+    const manyUsualRows = Array.from({ length: many.length / usual.length }, () => usualRows).flat();
+    expect(await rowsOf(many + linesOf(others) + usual)).toEqual([
+      ...manyUsualRows,
+      ...(await rowsOf(linesOf(others))),
+      ...usualRows,
+    ]);
+  });
+
+  test('name the line of a bad record', async () => {
+    const path = write('a.jsonl', `${'{"a":1,"b":2}\n'.repeat(30_000)}{"a":1,"b":}\n`);
+    await expect(spark().read.json(path, { schema: 'a int' }).count()).rejects.toThrow(/line 30001: /);
+  });
+});
+
 test('text reads alike', async () => {
   const path = write('a.txt', Buffer.from('\xef\xbb\xbfa\r\n\r\n"b",\0\rZo\xeb\n%%last', 'latin1'));
   for (const options of [{}, { encoding: 'windows-1252' }, { lineSep: '%%' }]) {
@@ -231,6 +283,7 @@ test('text reads alike', async () => {
 test.each([
   ['csv', 'a,b,c\n', '1,"x,\n",\n,y,3\n'],
   ['csv', 'a\tb\tc\r\n', '1\tx\t\r\n\ty\t3\r\n'],
+  ['json', '', '{"a":1,"b":"x","c":null}\n{"a":null,"b":"y","c":3}\n'],
   ['json', '', '{"a":1,"b":{"c":9}}\n{"b":"y", "c":3}\n'],
 ])('in %s, every row is there whichever columns a query reads', async (format, header, twoRows) => {
   const content = manyRows(twoRows);

@@ -1,6 +1,4 @@
 // Puts an automaton together from small regular expressions.
-import { DFA, JS, NFA } from 'refa';
-import { BoundedCache } from '../../../../shared/bounded-cache.js';
 import {
   Automaton,
   FAILED,
@@ -11,35 +9,11 @@ import {
   withStepBack,
   type State,
 } from './automaton.js';
-
-const NO_TRANSITION = -1;
+import { NO_TRANSITION, nodesOf, type PatternNode } from './pattern.js';
 
 /** These are the steps of the output for a byte that is kept, and for one that is dropped. */
 export const KEEP = 1;
 export const DROP = 0;
-
-/** A node is one state of a compiled pattern. */
-interface PatternNode {
-  /** For each byte, this has the index of the next node. */
-  next: Int32Array;
-  accepts: boolean;
-  isLast: boolean;
-}
-
-const patterns = new BoundedCache<string, PatternNode[]>(200);
-
-/** The first node is the initial one. Each character of the pattern stands for one byte. */
-function compile(source: string): PatternNode[] {
-  const { expression, maxCharacter } = JS.Parser.fromLiteral({ source, flags: '' }).parse();
-  const dfa = DFA.fromFA(NFA.fromRegex(expression, { maxCharacter }));
-  dfa.minimize();
-  const nodes = [...new Set([dfa.initial, ...dfa.nodes()])];
-  return nodes.map((node) => {
-    const next = new Int32Array(256).fill(NO_TRANSITION);
-    node.out.forEach((target, { min, max }) => next.fill(nodes.indexOf(target), min, max + 1));
-    return { next, accepts: dfa.finals.has(node), isLast: next.every((index) => index === NO_TRANSITION) };
-  });
-}
 
 /** The automaton would be too large to be of use. */
 export class TooLarge extends Error {}
@@ -78,7 +52,7 @@ export class AutomatonBuilder {
    */
   link(from: State, pattern: string, to: State, step: number): void {
     if (step <= -MAX_STEP_BACK) throw new TooLarge();
-    const nodes = patterns.get(pattern, () => compile(pattern));
+    const nodes = nodesOf(pattern);
     const states = nodes.map(({ isLast }) => (isLast ? to : this.newState()));
     const transitions = states.map((state) => transitionTo(state, step));
     const fill = ({ next, accepts }: PatternNode, state: State) => {

@@ -6,7 +6,7 @@ import { digitsUpTo, literalPattern, numberPattern, timePattern } from './values
 
 export interface PlainCsv {
   format: 'csv';
-  /** A cell that is not read has no type, and is left empty. */
+  /** A cell that is not read has no type. */
   cells: (DataType | null)[];
   delimiter: string;
   lineEnd: string;
@@ -20,8 +20,17 @@ export interface PlainCsv {
   nullValues: string[];
 }
 
+/**
+ * Gives the places of the cells that the filter keeps. The first and the last stay, empty if they are not read, so that
+ * no row becomes an empty line.
+ */
+export function keptPlacesOf({ cells }: PlainCsv): number[] {
+  return [...cells.keys()].filter((place) => cells[place] !== null || place === 0 || place === cells.length - 1);
+}
+
 export function addCsvRow(builder: AutomatonBuilder, csv: PlainCsv): void {
   const delimiter = literalPattern(csv.delimiter);
+  const keptPlaces = new Set(keptPlacesOf(csv));
   let cellStart = builder.newState();
   // A row of only empty cells is an empty line to Brazier, so such cells are followed apart from the others.
   let allEmpty = START;
@@ -38,8 +47,9 @@ export function addCsvRow(builder: AutomatonBuilder, csv: PlainCsv): void {
       return;
     }
     const [nextStart, nextAllEmpty] = [builder.newState(), builder.newState()];
-    builder.link(cellEnd, delimiter, nextStart, KEEP);
-    builder.link(allEmpty, delimiter, nextAllEmpty, KEEP);
+    const step = keptPlaces.has(index) ? KEEP : DROP;
+    builder.link(cellEnd, delimiter, nextStart, step);
+    builder.link(allEmpty, delimiter, nextAllEmpty, step);
     [cellStart, allEmpty] = [nextStart, nextAllEmpty];
   }
 }

@@ -16,10 +16,10 @@ export interface PlainJson {
 const HEX = '[\\da-fA-F]';
 /** Half of a surrogate pair is no character, and DuckDB refuses it. */
 const UNICODE_ESCAPE = `u(?:[\\da-cefA-CEF]${HEX}{3}|[dD][0-7]${HEX}{2}|[dD][89abAB]${HEX}{2}\\\\u[dD][c-fC-F]${HEX}{2})`;
-const UNESCAPED = '[^"\\\\\\x00-\\x1f]';
-const STRING = `"(?:${UNESCAPED}|\\\\(?:["\\\\/bfnrt]|${UNICODE_ESCAPE}))*"`;
+export const UNESCAPED = '[^"\\\\\\x00-\\x1f]';
+export const STRING = `"(?:${UNESCAPED}|\\\\(?:["\\\\/bfnrt]|${UNICODE_ESCAPE}))*"`;
 const NUMBER = '-?(?:0|[1-9]\\d*)(?:\\.\\d+)?(?:[eE][+-]?\\d\\d?)?';
-const SCALAR = `${STRING}|${NUMBER}|true|false|null`;
+export const SCALAR = `${STRING}|${NUMBER}|true|false|null`;
 /** An automaton cannot count, so each level of a value that is not read doubles its states. */
 const MAX_UNREAD_DEPTH = 5;
 
@@ -137,14 +137,14 @@ class Grammar {
   }
 }
 
-function scalarPatternsOf(type: DataType): string[] {
+export function scalarPatternsOf(type: DataType, stringPattern = STRING): string[] {
   const number = (numberType: DataType) => numberPattern(numberType, (maxDigits) => `\\.${digitsUpTo(maxDigits)}`);
   if (type.kind === 'decimal') {
     // DuckDB parses a JSON number with a fraction as a double. It parses a string exactly.
     const short = { ...type, precision: Math.min(type.precision, DOUBLE_DIGITS) };
     return [`"${number(type)}"`, ...(type.scale <= DOUBLE_DIGITS ? [number(short)!] : [])];
   }
-  if (sqlOfType(type) === 'VARCHAR') return [STRING];
+  if (sqlOfType(type) === 'VARCHAR') return [stringPattern];
   if (sqlOfType(type) === 'BOOLEAN') return ['true', 'false'];
   const time = timePattern(type);
   const pattern = time ? `"${time}"` : number(type);

@@ -10,7 +10,7 @@ import { mayBeStored, type ScanColumn, type TextPart, type TextSource } from '..
 import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import { sqlOfType } from '../../../../shared/sql/values/data-type.js';
 import { parseType } from '../../../../shared/sql/values/parse-type.js';
-import type { PlainCsv } from '../plain/csv.js';
+import { keptPlacesOf, type PlainCsv } from '../plain/csv.js';
 import type { PlainFilter } from '../plain/filter.js';
 import { selectListOf } from '../select/select-list.js';
 import { withCsvFile, type CsvFile } from './csv-file.js';
@@ -79,22 +79,28 @@ class CsvCopier {
         form.lineEnd = bytes.at(-1) === LF && bytes.at(-2) === CR ? '\r\n' : '\n';
         filter = this.canBePlain && textTask.plainFilterOf ? textTask.plainFilterOf(form) : () => undefined;
         // DuckDB would drop a BOM at the start of the first cell, so a header stands before it.
-        yield form.cells.map((_, place) => `c${place}`).join(form.delimiter) + form.lineEnd;
+        const names = keptPlacesOf(form).map((place) => `c${place}`);
+        yield names.join(form.delimiter) + form.lineEnd;
       }
       yield filter(bytes) ?? this.linesOf(parser.rowsOf(bytes, offset, textTask.bad) as string[][]);
     }
   }
 
-  /** Its rows are arrays with a cell for each of the file's columns. Those that are not read are empty. */
+  /** Its rows are arrays with the cells that the filter would keep. */
   private rewritingParser() {
-    const columns = [...this.columns].map(([place, column]) => ({ place, ...column, read: this.readerOf(column) }));
+    const keptPlaces = keptPlacesOf(this.form);
+    const columns = [...this.columns].map(([place, column]) => ({
+      index: keptPlaces.indexOf(place),
+      name: column.name,
+      read: this.readerOf(column),
+    }));
     const names = columns.map(({ name }) => name);
     return this.file.parserOf(names, (cells) => {
-      const row = new Array<string>(this.form.cells.length).fill('');
-      for (const { place, name, read } of columns) {
+      const row = new Array<string>(keptPlaces.length).fill('');
+      for (const { index, name, read } of columns) {
         const cell = cells[name];
         try {
-          if (cell !== null) row[place] = read(cell) ?? '';
+          if (cell !== null) row[index] = read(cell) ?? '';
         } catch (error) {
           if (!(error instanceof RecordProblem)) throw error;
           const advice = this.source.isInferred ? ` ${SAMPLE_ADVICE}` : '';
@@ -166,7 +172,10 @@ function decimalMarkOf({ decimal }: CsvDialect, delimiter: string): PlainCsv['de
 }
 
 function readerOf(file: ScratchFile, form: PlainCsv): string {
-  const columns = form.cells.map((type, place) => `c${place}: ${quoteText(type ? sqlOfType(type) : 'VARCHAR')}`);
+  const columns = keptPlacesOf(form).map((place) => {
+    const type = form.cells[place];
+    return `c${place}: ${quoteText(type ? sqlOfType(type) : 'VARCHAR')}`;
+  });
   const options = {
     columns: `{${columns.join(', ')}}`,
     delim: quoteText(form.delimiter),

@@ -21,7 +21,8 @@ export async function openText(source: TextSource, parts: TextPart[], db: TaskDa
   const textTask: TextTask = { task, db, bad };
   if (scan.format !== 'text' && unpackedBytesOf(parts) >= MIN_BYTES_FOR_FILTER) {
     const { plainFilterOf } = await import('../plain/filter.js');
-    textTask.plainFilterOf = plainFilterOf;
+    const { uniformJsonOf } = await import('../plain/uniform-json.js');
+    Object.assign(textTask, { plainFilterOf, uniformJsonOf });
   }
   const selects = [];
   for (const part of parts) selects.push(await openPart(source, part, textTask));

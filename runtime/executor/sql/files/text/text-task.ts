@@ -4,6 +4,8 @@ import { warnOnce } from '../../../../shared/formats/input/warnings.js';
 import { mayBeStored, type ScanColumn, type TextSource } from '../../../../shared/sql/files/plans.js';
 import type { TaskDatabase } from '../../database/task-database.js';
 import type { PlainFilter, PlainForm } from '../plain/filter.js';
+import type { PlainJson } from '../plain/json.js';
+import type { UniformJson } from '../plain/uniform-json.js';
 
 /** The readers of CSV, JSON and text share this within one task. */
 export interface TextTask {
@@ -12,8 +14,9 @@ export interface TextTask {
   bad: BadRecords;
   /** A task compares a JSON schema with the keys of its first block only. */
   hasCheckedSpelling?: boolean;
-  /** It is undefined if the task has so little to read that making a filter would cost more than it saves. */
+  /** These are undefined if the task has so little to read that making a filter would cost more than it saves. */
   plainFilterOf?: (form: PlainForm) => PlainFilter;
+  uniformJsonOf?: (form: PlainJson, block: Buffer) => UniformJson | undefined;
 }
 
 /** Which rows are skipped must not depend on the query, so then every column is checked. */
