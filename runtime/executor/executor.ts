@@ -85,8 +85,7 @@ export class Executor {
         this.stages.set(message.plan.taskSetId, message);
         return;
       case 'stageClosed':
-        this.stages.delete(message.taskSetId);
-        return this.pool.slots.forEach((slot) => slot.closeStage(message.taskSetId));
+        return this.closeStage(message.taskSetId);
       case 'launch':
         return this.pool.submit(message.task);
       case 'kill':
@@ -129,6 +128,15 @@ export class Executor {
     const database = new DatabaseOfSlot(options, (error) => this.log.error(`DuckDB's thread failed: ${error.stack}`));
     this.databases.add(database);
     return database;
+  }
+
+  private closeStage(taskSetId: number): void {
+    this.stages.delete(taskSetId);
+    for (const slot of this.pool.slots) {
+      slot.closeStage(taskSetId);
+      // A slot sends the last part of a stage's profile when it hears that the stage has closed.
+      if (this.options.application.settings['spark.profile.enabled']) slot.sendClosedStages();
+    }
   }
 
   private kill(taskId: number): void {

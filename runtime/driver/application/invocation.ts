@@ -16,8 +16,10 @@ export function currentInvocation(): Invocation {
 }
 
 export function noteChangedVariables(): void {
-  for (const name of new Set([...Object.keys(process.env), ...initialVariables.keys()])) {
-    if (process.env[name] !== initialVariables.get(name) && !LAUNCHER_VARIABLES.has(name)) changedNames.add(name);
+  const { env } = process;
+  // This runs for each job, and `Object.keys` would look every variable up once more.
+  for (const name of new Set([...Object.getOwnPropertyNames(env), ...initialVariables.keys()])) {
+    if (env[name] !== initialVariables.get(name) && !LAUNCHER_VARIABLES.has(name)) changedNames.add(name);
   }
 }
 

@@ -73,16 +73,7 @@ export class Flow {
       return [batch];
     };
     const { source } = this;
-    if (Symbol.asyncIterator in source) {
-      return (async function* () {
-        for await (const batch of source) yield* run(batch);
-        if (sink.out.length > 0) yield sink.out;
-      })();
-    }
-    return (function* () {
-      for (const batch of source) yield* run(batch);
-      if (sink.out.length > 0) yield sink.out;
-    })();
+    return Symbol.asyncIterator in source ? asyncBatches(source, run, sink) : syncBatches(source, run, sink);
   }
 
   private async drainAsync(run: (batch: Batch) => unknown): Promise<void> {
@@ -103,4 +94,21 @@ export class Flow {
       return overRecords(batch, steps, sink);
     };
   }
+}
+
+type RunBatch = (batch: Batch) => Iterable<Batch>;
+
+// These are not declared in `batches`, since V8 makes a new prototype for each generator function that it creates.
+function* syncBatches(source: Iterable<Batch>, run: RunBatch, sink: { out: unknown[] }): Generator<Batch> {
+  for (const batch of source) yield* run(batch);
+  if (sink.out.length > 0) yield sink.out;
+}
+
+async function* asyncBatches(
+  source: AsyncIterable<Batch>,
+  run: RunBatch,
+  sink: { out: unknown[] },
+): AsyncGenerator<Batch> {
+  for await (const batch of source) yield* run(batch);
+  if (sink.out.length > 0) yield sink.out;
 }

@@ -39,9 +39,7 @@ parentPort!.on('message', (message: ToSlot) => {
       void runBatch(message);
       return;
     case 'stageClosed':
-      stages.delete(message.taskSetId);
-      profiler?.stageClosed(message.taskSetId);
-      return;
+      return closeStage(message.taskSetId);
     case 'kill':
       if (current?.task.taskId === message.taskId) current.abort();
       return;
@@ -56,12 +54,18 @@ parentPort!.on('message', (message: ToSlot) => {
   }
 });
 
-async function runBatch({ tasks, firstSequenceNumber, plan }: TaskBatch): Promise<void> {
+function closeStage(taskSetId: number): void {
+  stages.delete(taskSetId);
+  profiler?.stageClosed(taskSetId);
+}
+
+async function runBatch({ tasks, firstSequenceNumber, plan, closedStages }: TaskBatch): Promise<void> {
+  closedStages.forEach(closeStage);
   if (plan) stages.set(plan.taskSetId, { plan, nodes: new Map(plan.nodes.map((node) => [node.id, node])) });
   for (const [index, task] of tasks.entries()) {
     const sequenceNumber = firstSequenceNumber + index;
     if (!claim(sequenceNumber)) return;
-    await run(task);
+    await run(task, index === tasks.length - 1);
   }
 }
 
@@ -76,14 +80,14 @@ function claim(sequenceNumber: number): boolean {
   return next === sequenceNumber;
 }
 
-async function run(task: Task): Promise<void> {
+async function run(task: Task, isLastOfBatch: boolean): Promise<void> {
   current = new TaskRun(slot, stages.get(task.taskSetId)!, task);
   const { metrics } = current;
   profiler?.taskStarted(current.stage);
   const outcome = await runTask(current);
   profiler?.taskEnded();
   current = undefined;
-  signals[Signal.HeapKibibytes] = getHeapStatistics().used_heap_size / 1024;
+  if (isLastOfBatch) signals[Signal.HeapKibibytes] = getHeapStatistics().used_heap_size / 1024;
   send({ type: 'taskEnded', taskId: task.taskId, outcome, metrics });
 }
 

@@ -19,6 +19,8 @@ export interface TaskBatch {
   firstSequenceNumber: number;
   /** The plan is sent only with the slot's first batch of the stage attempt. */
   plan?: StagePlan;
+  /** The slot forgets these stage attempts first. */
+  closedStages: number[];
 }
 
 export type ToSlot =

@@ -13,6 +13,8 @@ import type { FromSlot, SlotData, ToSlot } from './slot-messages.js';
 const KILL_GRACE_MS = 1000;
 /** A slot that shuts down has this long to dispose of its values. */
 const SHUTDOWN_GRACE_MS = 5000;
+/** Waking a thread is costly, so news of a closed stage waits this long for a batch to travel with. */
+const CLOSE_DELAY_MS = 100;
 /** The stack is large because each whole-partition operator in a lineage adds a nested iterator. */
 const STACK_MB = 64;
 
@@ -25,6 +27,8 @@ export class Slot {
   private readonly signals = new Int32Array(new SharedArrayBuffer(4 * Object.keys(Signal).length));
   private readonly channel = new MessageChannel();
   private readonly knownStages = new Set<number>();
+  private readonly closedStages: number[] = [];
+  private closeTimer?: NodeJS.Timeout;
   private readonly exited: Promise<void>;
   private crash?: unknown;
   private terminateTimer?: NodeJS.Timeout;
@@ -84,7 +88,7 @@ export class Slot {
     return this.batch.length > 1;
   }
 
-  /** Gives the bytes of heap that the thread used when its latest task ended. */
+  /** Gives the bytes of heap that the thread used when its latest batch ended. */
   get heapUsed(): number {
     return this.signals[Signal.HeapKibibytes] * 1024;
   }
@@ -99,7 +103,14 @@ export class Slot {
 
   run(tasks: Task[], plan: StagePlan): void {
     const isKnown = this.knownStages.has(plan.taskSetId);
-    this.send({ type: 'run', tasks, firstSequenceNumber: this.tasksSent, plan: isKnown ? undefined : plan });
+    const closedStages = this.closedStages.splice(0);
+    this.send({
+      type: 'run',
+      tasks,
+      firstSequenceNumber: this.tasksSent,
+      plan: isKnown ? undefined : plan,
+      closedStages,
+    });
     this.knownStages.add(plan.taskSetId);
     this.batch.push(...tasks);
     this.tasksSent += tasks.length;
@@ -116,7 +127,15 @@ export class Slot {
   }
 
   closeStage(taskSetId: number): void {
-    if (this.knownStages.delete(taskSetId)) this.send({ type: 'stageClosed', taskSetId });
+    if (!this.knownStages.delete(taskSetId)) return;
+    this.closedStages.push(taskSetId);
+    this.closeTimer ??= setTimeout(() => this.sendClosedStages(), CLOSE_DELAY_MS).unref();
+  }
+
+  sendClosedStages(): void {
+    clearTimeout(this.closeTimer);
+    this.closeTimer = undefined;
+    for (const taskSetId of this.closedStages.splice(0)) this.send({ type: 'stageClosed', taskSetId });
   }
 
   /**

@@ -1,3 +1,4 @@
+import { BoundedCache } from '../bounded-cache.js';
 import { isUserFile, pathOf, RUNTIME_FOLDER } from '../program/files.js';
 
 /** A call site is a place in the user's program. */
@@ -8,6 +9,8 @@ export interface CallSite {
 
 const FRAME = /^\s*at (?:.*?\()?(?:async )?(.+?):(\d+):\d+\)?$/;
 
+/** A loop of small jobs has the same few stacks again and again. */
+const sitesByStack = new BoundedCache<string | undefined, CallSite>(200);
 let siteOfCommand: CallSite | undefined;
 
 /** `brazier sql` runs no program of the user's, so it says which statement the calls that follow are for. */
@@ -18,8 +21,9 @@ export function attributeCallsTo(site: CallSite): void {
 /** Returns the nearest caller outside Brazier. It reads the stack as text, to which source maps have been applied. */
 export function callSite(): CallSite {
   if (siteOfCommand) return siteOfCommand;
-  const site = firstSiteIn(new Error().stack, (file) => !file.startsWith(RUNTIME_FOLDER));
-  return site ?? { file: 'unknown', line: 0 };
+  const { stack } = new Error();
+  const isOutside = (file: string) => !file.startsWith(RUNTIME_FOLDER);
+  return { ...sitesByStack.get(stack, () => firstSiteIn(stack, isOutside) ?? { file: 'unknown', line: 0 }) };
 }
 
 /** Returns the line of the user's own files that is nearest to where an error was made. */
