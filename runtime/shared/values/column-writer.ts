@@ -8,6 +8,7 @@ import { fieldsOf, type Field } from './object-fields.js';
 import {
   allArrays,
   allBooleans,
+  allDates,
   allNumbers,
   allOfOneShape,
   allOfPrototype,
@@ -91,9 +92,9 @@ class ColumnSplitter {
   /** Writes values that fit none of the stored layouts. */
   private transient(values: unknown[], depth: number): boolean {
     if (allBooleans(values)) return writeBooleans(this.out, values);
+    if (allDates(values)) return this.mayHold(Date.prototype) && writeDates(this.out, values);
     const prototype = prototypeOf(values[0]);
     if (!prototype || !allOfPrototype(values, prototype)) return this.mixed(values, depth);
-    if (prototype === Date.prototype) return this.mayHold(prototype) && writeDates(this.out, values as Date[]);
     if (prototype === Buffer.prototype) return this.mayHold(prototype) && writeGeneral(this.out, values);
     return this.objects(values, prototype, depth);
   }

@@ -1,6 +1,6 @@
 // This code runs for each record that is grouped or joined.
 import { deeper, itemsOf, KeyKind, kindOf, partsOf, type CompareKeys } from './key-kind.js';
-import { hasShape, shapeOf } from './key-shape.js';
+import { fieldCode, shapeOf, type KeyShape } from './key-shape.js';
 
 export function keysEqual(a: unknown, b: unknown, depth = 0): boolean {
   if (a === b) return true;
@@ -8,22 +8,26 @@ export function keysEqual(a: unknown, b: unknown, depth = 0): boolean {
   if (Array.isArray(a) && Array.isArray(b)) return itemsEqual(a, b, deeper(depth));
   if (kindOf(a) === KeyKind.Composite && kindOf(b) === KeyKind.Composite) {
     const shape = shapeOf(a as object);
-    if (shape && hasShape(b as object, shape)) return fieldsEqual(a as Fields, b as Fields, deeper(depth));
+    if (shape?.matches(b as object)) {
+      shape.equal ??= compileEquality(shape);
+      return shape.equal(a as object, b as object, deeper(depth));
+    }
   }
   return compareContents(a, b, depth) === 0;
 }
 
-type Fields = Record<string, unknown>;
-
 function itemsEqual(a: unknown[], b: unknown[], depth: number): boolean {
   if (a.length !== b.length) return false;
-  for (let i = 0; i < a.length; i++) if (!keysEqual(a[i], b[i], depth)) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i] && !keysEqual(a[i], b[i], depth)) return false;
   return true;
 }
 
-function fieldsEqual(a: Fields, b: Fields, depth: number): boolean {
-  for (const name in a) if (!keysEqual(a[name], b[name], depth)) return false;
-  return true;
+function compileEquality({ names }: KeyShape): NonNullable<KeyShape['equal']> {
+  const tests = names.map((name) => {
+    const [a, b] = [fieldCode('a', name), fieldCode('b', name)];
+    return `(${a} === ${b} || keysEqual(${a}, ${b}, depth))`;
+  });
+  return new Function('keysEqual', `return (a, b, depth) => ${tests.join(' && ')};`)(keysEqual);
 }
 
 /**

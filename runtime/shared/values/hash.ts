@@ -2,7 +2,7 @@
 // checkpoints are partitioned by them, so they must never change.
 import { compareContents } from './equality.js';
 import { deeper, itemsOf, KeyKind, kindOf, partsOf } from './key-kind.js';
-import { shapeOf, type KeyShape } from './key-shape.js';
+import { fieldCode, shapeOf, type KeyShape } from './key-shape.js';
 
 const double = new Float64Array(1);
 const doubleHalves = new Int32Array(double.buffer);
@@ -10,7 +10,7 @@ const doubleHalves = new Int32Array(double.buffer);
 /** Gives a well-mixed 32-bit hash, for tables. No two 32-bit integers share one. */
 export function hashKey(key: unknown): number {
   if (typeof key === 'string') return hashString(key);
-  if (typeof key === 'number') return (key | 0) === key ? mix(key) : hashDouble(key);
+  if (typeof key === 'number') return hashNumber(key);
   return hashOther(key, 0);
 }
 
@@ -47,7 +47,8 @@ function hashString(text: string): number {
   return mix(hash);
 }
 
-function hashDouble(number: number): number {
+function hashNumber(number: number): number {
+  if ((number | 0) === number) return mix(number);
   if (Number.isNaN(number)) return 0x7ff80000;
   double[0] = number;
   return mix(mix(doubleHalves[0]) ^ doubleHalves[1]);
@@ -65,8 +66,9 @@ function hashOther(key: unknown, depth: number): number {
       return hashItems(key as Uint8Array, kind, depth);
     case KeyKind.Composite: {
       const shape = shapeOf(key as object);
-      if (shape) return hashFields(key as Record<string, unknown>, shape, deeper(depth));
-      return hashItems(partsOf(key as object, compareContents, depth), kind, deeper(depth));
+      if (!shape) return hashItems(partsOf(key as object, compareContents, depth), kind, deeper(depth));
+      shape.hash ??= compileHash(shape);
+      return shape.hash(key as object, deeper(depth));
     }
     case KeyKind.Boolean:
       return key ? TRUE_HASH : FALSE_HASH;
@@ -83,23 +85,24 @@ function hashItems(items: ArrayLike<unknown>, seed: number, depth: number): numb
   return hash;
 }
 
-/** Gives what `hashItems` gives for the key's `partsOf`. */
-function hashFields(key: Record<string, unknown>, shape: KeyShape, depth: number): number {
-  shape.hashes ??= hashNames(shape);
-  const { sortedNames, hashes } = shape;
-  let hash = combine(KeyKind.Composite, hashes[0]);
-  for (let i = 0; i < sortedNames.length; i++) {
-    hash = combine(combine(hash, hashes[i + 1]), hashPart(key[sortedNames[i]], depth));
-  }
-  return hash;
-}
-
-function hashNames({ className, sortedNames }: KeyShape): Int32Array {
-  return Int32Array.from([className, ...sortedNames], (name) => hashKey(name));
+/** The code gives what `hashItems` gives for a key's `partsOf`. */
+function compileHash({ className, names }: KeyShape): NonNullable<KeyShape['hash']> {
+  const steps = names
+    .toSorted()
+    .map((name) => `hash = combine(combine(hash, ${hashKey(name)}), hashPart(${fieldCode('key', name)}, depth));`);
+  const body = `return (key, depth) => {
+    let hash = ${combine(KeyKind.Composite, hashKey(className))};
+    ${steps.join('\n')}
+    return hash;
+  };`;
+  return new Function('combine', 'hashPart', body)(combine, hashPart);
 }
 
 function hashPart(part: unknown, depth: number): number {
-  return typeof part === 'object' ? hashOther(part, depth) : hashKey(part);
+  if (typeof part === 'string') return hashString(part);
+  if (typeof part === 'number') return hashNumber(part);
+  if (typeof part === 'boolean') return part ? TRUE_HASH : FALSE_HASH;
+  return hashOther(part, depth);
 }
 
 function combine(hash: number, partHash: number): number {
