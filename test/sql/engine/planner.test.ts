@@ -42,7 +42,7 @@ const tables = [
 ];
 
 /** An exchange is as large as its estimate and evenly spread, unless `sizeOf` says otherwise. */
-async function plan(sql, { settings = {}, sizeOf = undefined, rows = Infinity } = {}) {
+async function plan(sql, { settings = {}, sizeOf = undefined, rows = Infinity, isOnDisk = false } = {}) {
   let inputCount = 0;
   const newInput = (fields) => {
     inputCount += 1;
@@ -57,6 +57,7 @@ async function plan(sql, { settings = {}, sizeOf = undefined, rows = Infinity } 
       const input = newInput(names.map((name) => ({ name, type: 'BIGINT' })));
       return readInput(input, Array.from({ length: table.bytes > 10 * MB ? 4 : 1 }), columns, table.bytes, step);
     },
+    wholeScanOf: ({ tasks, step }) => (isOnDisk && step.text.startsWith('Scan') ? tasks[0] : undefined),
     fieldsOf({ tasks: [task] }) {
       const inputs = task.reads.map(({ input }) => `${input.name} AS (${emptySelect(input.fields)})`);
       return database.describe({ sql: `WITH ${inputs} FROM (${task.sql})`, tables: [], functions: [] });
@@ -124,8 +125,31 @@ test('a small side is broadcast', async () => {
     "4 tasks
       Broadcast join (inner) on (shop = shop), copying its right side
         Scan orders [shop, total]
-        Exchange by hash of shop, from 1
+        Store, from 1
           Scan shops [shop, country]"
+  `);
+});
+
+test('each task reads a small Parquet table on disk by itself', async () => {
+  expect(await plan('SELECT total, country FROM orders JOIN shops USING (shop)', { isOnDisk: true }))
+    .toMatchInlineSnapshot(`
+    "4 tasks
+      Broadcast join (inner) on (shop = shop), copying its right side
+        Scan orders [shop, total]
+        Scan shops [shop, country]"
+  `);
+});
+
+test('a side that proves large when it is measured is hashed after all', async () => {
+  const sizeOf = (text, _, even) => (text === 'Store' ? 100 * even : even);
+  expect(await plan('SELECT total, country FROM orders JOIN shops USING (shop)', { sizeOf })).toMatchInlineSnapshot(`
+    "8 tasks
+      Hash join (inner) on (shop = shop)
+        Exchange by hash of shop, from 4
+          Scan orders [shop, total]
+        Exchange by hash of shop, from 1
+          Store, from 1
+            Scan shops [shop, country]"
   `);
 });
 

@@ -68,13 +68,15 @@ test('row groups are shared among tasks, even with awkward names for the file an
 });
 
 test('the count of splits is a multiple of the cores, and a small table has one', () => {
-  const fileOf = (groups, megabytes) => ({
-    whole: {},
+  const fileOf = (groups, megabytes, fractionRead = 1) => ({
+    whole: { columnBytes: groups * megabytes * 2 ** 20 * fractionRead },
     rowGroups: Array(groups).fill({ rows: 10, bytes: megabytes * 2 ** 20 }),
   });
   const rowsBySplit = (file) =>
     planParquetSplits([file], { cores: 2, maxBytes: 128 * 2 ** 20, minPartitions: 1 }).map(([{ rows }]) => rows);
   expect(rowsBySplit(fileOf(8, 40)).map(({ start, end }) => end - start)).toEqual([20, 20, 20, 20]);
+  expect(rowsBySplit(fileOf(8, 40, 0.5)), 'only the columns in use count').toHaveLength(2);
+  expect(rowsBySplit(fileOf(80, 50, 0)), 'but no less than an eighth of the file').toHaveLength(4);
   expect(rowsBySplit(fileOf(8, 0.01))).toEqual([undefined]);
 });
 

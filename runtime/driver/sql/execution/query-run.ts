@@ -22,7 +22,15 @@ import type { Scan, Selection } from '../operators/operator.js';
 import { pruneColumns } from '../operators/prune-columns.js';
 import { planQuery } from '../planner/planner.js';
 import type { Bucketing, Exchange, Stages } from '../planner/relations/context.js';
-import { inEachTask, readInput, rename, sum, type Input, type Relation } from '../planner/relations/relation.js';
+import {
+  inEachTask,
+  readInput,
+  rename,
+  sum,
+  type Input,
+  type Relation,
+  type Task,
+} from '../planner/relations/relation.js';
 import { FileTable, type FileScan } from '../query/file-table.js';
 import type { Query } from '../query/query.js';
 import type { UserFunction } from '../query/user-function.js';
@@ -57,6 +65,7 @@ export class QueryRun implements TableContext {
   private readonly origins = new Map<Input, Origin>();
   private readonly functions = new Set<UserFunction>();
   private readonly fieldsBySql = new Map<string, Promise<Field[]>>();
+  private readonly wholeScans = new WeakMap<Relation, Task>();
   private readonly shuffleIds: number[] = [];
   private inputCount = 0;
 
@@ -65,6 +74,7 @@ export class QueryRun implements TableContext {
     this.stages = {
       settings: planSettingsOf(options.engine),
       scan: (scan) => this.scan(scan),
+      wholeScanOf: (relation) => this.wholeScans.get(relation),
       fieldsOf: (relation) => this.fieldsOf(relation),
       store: (relation, bucketing, text) => this.store(relation, bucketing, text),
       collect: (relation) => this.collect(relation, 1, 'Collect, to plan the next stage'),
@@ -149,7 +159,12 @@ export class QueryRun implements TableContext {
     const columns = scan.columns.map((column) => scan.fieldNames.get(column)!);
     if (table instanceof FileTable) {
       const files = await table.scan({ columns, filters, cores: this.stages.settings.cores });
-      return this.readFiles(scan, files, files.splits);
+      const relation = await this.readFiles(scan, files, files.splits);
+      const [{ sql, reads }] = relation.tasks;
+      if (files.wholeSplit !== undefined && (files.source as FileSource).format === 'parquet' && reads.length > 0) {
+        this.wholeScans.set(relation, { sql, reads: [{ input: reads[0].input, part: files.wholeSplit }] });
+      }
+      return relation;
     }
     const allNames = [...scan.fieldNames.values()];
     const places = columns.map((name) => allNames.indexOf(name));

@@ -21,6 +21,8 @@ interface Piece {
 const OPEN_COST = MIB / 4;
 /** A task with less than this to read costs more than it saves. */
 const MIN_TASK_BYTES = MIB;
+/** A column may take almost no room in its file, and its rows still take time. */
+const MIN_READ_FRACTION = 1 / 8;
 
 export interface SplitLimits {
   cores: number;
@@ -31,7 +33,7 @@ export interface SplitLimits {
 export function planParquetSplits(files: ParquetFile[], limits: SplitLimits): ParquetPart[][] {
   const pieces = files.flatMap(piecesOf);
   const total = pieces.reduce((sum, { weight }) => sum + weight, 0);
-  const share = total / splitCount(total, limits);
+  const share = total / splitCount(total, readFractionOf(files), limits);
   const splits = new Map<number, Piece[]>();
   let position = 0;
   for (const piece of pieces) {
@@ -45,9 +47,18 @@ export function planParquetSplits(files: ParquetFile[], limits: SplitLimits): Pa
   return [...splits.values()].map((split) => split.map(partOf));
 }
 
+/** Tasks are sized by the columns that they read, since each one builds its own hash tables for joins and groups. */
+function readFractionOf(files: ParquetFile[]): number {
+  const read = files.reduce((sum, { whole }) => sum + whole.columnBytes + OPEN_COST, 0);
+  const all = files
+    .flatMap(({ rowGroups }) => rowGroups)
+    .reduce((sum, { bytes }) => sum + bytes, files.length * OPEN_COST);
+  return Math.max(MIN_READ_FRACTION, read / Math.max(1, all));
+}
+
 /** The count is a multiple of the cores, so that none is idle during the last tasks. */
-function splitCount(total: number, { cores, maxBytes, minPartitions }: SplitLimits): number {
-  const needed = Math.ceil(total / Math.max(1, maxBytes));
+function splitCount(total: number, readFraction: number, { cores, maxBytes, minPartitions }: SplitLimits): number {
+  const needed = Math.ceil((total * readFraction) / Math.max(1, maxBytes));
   const worthwhile = Math.floor(total / MIN_TASK_BYTES);
   return Math.max(1, minPartitions, needed, Math.min(Math.ceil(needed / cores) * cores, worthwhile));
 }

@@ -1,6 +1,6 @@
 import type { Field, Row } from '../../../../shared/sql/schema/field.js';
 import type { Operator, Scan } from '../../operators/operator.js';
-import type { Input, Relation, Step } from './relation.js';
+import type { Input, Relation, Step, Task } from './relation.js';
 
 export interface PlanSettings {
   /** This many tasks can run at once. */
@@ -35,6 +35,8 @@ export interface Exchange {
 export interface Stages {
   settings: PlanSettings;
   scan(scan: Scan): Promise<Relation>;
+  /** If the relation is a plain scan of Parquet files on disk, it gives a task that reads all of them. */
+  wholeScanOf(relation: Relation): Task | undefined;
   fieldsOf(relation: Relation): Promise<Field[]>;
   /** Runs the relation's tasks as a stage, and measures their output. */
   store(relation: Relation, bucketing: Bucketing, text: string): Promise<Exchange>;

@@ -2,7 +2,7 @@
 import { quoteName } from '../../../../shared/sql/schema/quote.js';
 import { MARK_COLUMN, type Join, type JoinKey } from '../../operators/operator.js';
 import type { Exchange, PlanSettings, Stages } from '../relations/context.js';
-import { allOf, bytesOf, gather, ONE_BUCKET, readParts } from '../relations/exchange.js';
+import { allOf, bytesOf, gather, ONE_BUCKET, readInOrder, readParts } from '../relations/exchange.js';
 import { isHashable, readHashed, storeByHash, typesOf } from '../relations/hashing.js';
 import { sideBySide, type HashLayout, type Relation } from '../relations/relation.js';
 import { selectList } from '../relations/sql-text.js';
@@ -70,14 +70,26 @@ async function joinByKeys(join: Join, keys: JoinKey[], sides: Sides<Relation>, f
     return joinLike(second, await hashLike(second, keptByFirst), keptByFirst);
   }
 
+  const seemsSmall = isSmall(sides[first].bytes);
+  const wholeScan = seemsSmall && stages.wholeScanOf(sides[first]);
+  if (wholeScan) {
+    // Storing a plain scan would only copy its files, whose footers have measured them already.
+    const copied = { ...sides[first], tasks: sides[second].tasks.map(() => wholeScan) };
+    const reason = reasons.whyBroadcast(first, copied.bytes, sides[second], stages.settings);
+    return because(reason, joinCopies(join, { ...sides, [first]: copied }, first));
+  }
+
   const count = bucketCountFor(sides.left.bytes + sides.right.bytes, stages.settings);
-  const measured = await storeByHash(sides[first], columnsOf(keys, first), count, stages);
-  const bytes = bytesOf(measured);
+  const hash = (relation: Relation, side: Side) => storeByHash(relation, columnsOf(keys, side), count, stages);
+  // Dividing rows among buckets doubles the cost of storing them, and a broadcast has no use for it.
+  const stored = await (seemsSmall ? stages.store(sides[first], ONE_BUCKET, 'Store') : hash(sides[first], first));
+  const bytes = bytesOf(stored);
   if (isSmall(bytes)) {
     const reason = reasons.whyBroadcast(first, bytes, sides[second], stages.settings);
-    return because(reason, broadcast(join, sides, first, measured));
+    return because(reason, broadcast(join, sides, first, stored));
   }
-  const other = await storeByHash(sides[second], columnsOf(keys, second), count, stages);
+  const measured = seemsSmall ? await hash(readInOrder(stored, stages), first) : stored;
+  const other = await hash(sides[second], second);
   const exchanges = first === 'left' ? { left: measured, right: other } : { left: other, right: measured };
   const { splitCount, ...read } = readBothSides(join, keys, exchanges, stages.settings);
   const joined = joinTasks(join, read, 'Hash', splitCount > 0 ? ` (skewed partitions split: ${splitCount})` : '');
@@ -112,15 +124,14 @@ function columnsOf(keys: JoinKey[], side: Side): string[] {
 }
 
 function broadcast(join: Join, sides: Sides<Relation>, side: Side, exchange: Exchange): Relation {
-  const streamed = sides[otherSide(side)];
-  const parts = streamed.tasks.map(() => allOf(exchange));
-  const joined = joinTasks(
-    join,
-    { ...sides, [side]: readParts(exchange, parts) },
-    'Broadcast',
-    `, copying its ${side} side`,
-  );
-  return { ...joined, layout: streamed.layout };
+  const parts = sides[otherSide(side)].tasks.map(() => allOf(exchange));
+  return joinCopies(join, { ...sides, [side]: readParts(exchange, parts) }, side);
+}
+
+/** Each task of the `copied` side gives all of that side's rows. */
+function joinCopies(join: Join, sides: Sides<Relation>, copied: Side): Relation {
+  const joined = joinTasks(join, sides, 'Broadcast', `, copying its ${copied} side`);
+  return { ...joined, layout: sides[otherSide(copied)].layout };
 }
 
 function joinTasks(join: Join, sides: Sides<Relation>, strategy: string, note = ''): Relation {
