@@ -9,6 +9,7 @@ import { BlockingClient, Signal } from '../../shared/rpc/blocking-client.js';
 import { Questions } from '../../shared/rpc/questions.js';
 import { forgetInSlot, keysInSlot } from '../../shared/task/slot-state.js';
 import { SlotProfiler } from '../profiler/slot-profiler.js';
+import { freeHeldRecords } from '../spill/heap-pressure.js';
 import { runTask } from './run-task.js';
 import type { FromSlot, TaskBatch, SlotData, ToSlot } from './slot-messages.js';
 import { TaskRun, type LoadedStage, type SlotEnvironment } from '../pipeline/task-run.js';
@@ -89,6 +90,7 @@ async function run(task: Task, isLastOfBatch: boolean): Promise<void> {
   current = undefined;
   if (isLastOfBatch) signals[Signal.HeapKibibytes] = getHeapStatistics().used_heap_size / 1024;
   send({ type: 'taskEnded', taskId: task.taskId, outcome, metrics });
+  freeHeldRecords(metrics.peakExecutionMemory ?? 0);
 }
 
 async function forget(key: string): Promise<void> {

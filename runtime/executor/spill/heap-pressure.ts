@@ -6,6 +6,7 @@ import { collectGarbage } from '../../shared/memory/garbage.js';
 
 const limit = (resourceLimits.maxOldGenerationSizeMb ?? Infinity) * MIB;
 const USUAL_THRESHOLD = 0.8 * limit;
+const MIN_BYTES_TO_FREE = 32 * MIB;
 
 let threshold = USUAL_THRESHOLD;
 
@@ -23,4 +24,14 @@ export function relieveHeap(): void {
   collectGarbage();
   const live = getHeapStatistics().used_heap_size;
   threshold = Math.max(USUAL_THRESHOLD, (live + limit) / 2);
+}
+
+/**
+ * Frees the records that an ended task held. V8 would let the next task's pile up beside them, up to several times
+ * their size. A collection takes as long as what is still alive, so it is skipped if that may be most of the heap.
+ */
+export function freeHeldRecords(heldBytes: number): void {
+  if (heldBytes < MIN_BYTES_TO_FREE) return;
+  const used = getHeapStatistics().used_heap_size;
+  if (used > 2 * MIN_BYTES_TO_FREE && heldBytes > used / 4) collectGarbage();
 }
