@@ -150,11 +150,20 @@ describe('keys that are objects', () => {
   });
 
   test('hash as their parts do, since stored checkpoints are partitioned by that', () => {
-    for (const key of [{}, { b: true, a: [null, { c: 0.5 }] }, new Point({ y: 'é', x: new Date(1) })]) {
+    const withOddNames = { '"]; throw 1; //': -0, '\n\\': 1n, 0: undefined, ...JSON.parse('{"__proto__": 2}') };
+    for (const key of [{}, { b: true, a: [null, { c: 0.5 }] }, new Point({ y: 'é', x: new Date(1) }), withOddNames]) {
       const hashes = partsOf(key, compareContents, 0).map(hashKey);
-      expect(hashKey(key)).toBe(
-        hashes.reduce((hash, part) => mix((Math.imul(hash, 31) + part + 1) | 0), KeyKind.Composite),
-      );
+      const expected = hashes.reduce((hash, part) => mix((Math.imul(hash, 31) + part + 1) | 0), KeyKind.Composite);
+      // A shape gets code of its own only once it has been seen often.
+      const seenOften = Array.from({ length: 3000 }, () => hashKey(key));
+      expect(new Set(seenOften)).toEqual(new Set([expected]));
     }
+  });
+
+  test('differ in any field or in their class, also once their shape has code of its own', () => {
+    const key = new Point({ 'a"': NaN, b: [1] });
+    const others = [new Point(key), new Pixel(key), new Point({ ...key, b: [2] }), new Point({ ...key, c: 1 })];
+    const outcomes = Array.from({ length: 3000 }, () => others.map((other) => keysEqual(key, other)).join());
+    expect(new Set(outcomes)).toEqual(new Set(['true,false,false,false']));
   });
 });

@@ -3,7 +3,7 @@
 import { appendFileSync, closeSync, openSync, readSync, statSync } from 'node:fs';
 import { viewOf } from '../../../shared/values/bytes.js';
 
-export const HEADER_BYTES = 4;
+const HEADER_BYTES = 4;
 
 export function* piecesOfFiles(paths: string[], maxBytes: number): Generator<Buffer> {
   for (const path of paths) {

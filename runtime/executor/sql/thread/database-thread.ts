@@ -13,7 +13,7 @@ function closeAllAtExit(): void {
   for (const thread of running) thread.blockUntilClosed();
 }
 
-export class DatabaseThread {
+class DatabaseThread {
   /** The slot talks to the thread through this. Its first message is the shared cells. */
   readonly slotPort: MessagePort;
   private readonly cells = new Int32Array(new SharedArrayBuffer(4 * Object.keys(Cell).length));

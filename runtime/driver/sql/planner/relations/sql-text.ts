@@ -2,7 +2,7 @@ import { quoteName } from '../../../../shared/sql/schema/quote.js';
 import type { NamedExpression, SortKey } from '../../operators/operator.js';
 
 /** SQL has no rows without columns, so such rows get this one. */
-export const PLACEHOLDER_COLUMN = 'placeholder#';
+const PLACEHOLDER_COLUMN = 'placeholder#';
 
 export function nameList(columns: string[]): string {
   return columns.map(quoteName).join(', ');

@@ -30,7 +30,7 @@ export async function planSort(sort: Sort, input: Relation, stages: Stages): Pro
   return sortEachTask(await arrangeByRange(sort, input, stages), sort.order, sort.columns);
 }
 
-export function sortEachTask(input: Relation, order: SortKey[], columns: string[]): Relation {
+function sortEachTask(input: Relation, order: SortKey[], columns: string[]): Relation {
   const sorted = inEachTask(input, {
     text: `Sort by ${describeOrder(order)}`,
     columns,
