@@ -129,6 +129,20 @@ describe('spark.sql', () => {
     await expect(async () => spark.sql(text).collect()).rejects.toThrow(message);
   });
 
+  test.each(["n > '1.5'", "d IN ('2', '1.104')", "coalesce(n, '15e-1') > 0", 'n BETWEEN $$0.5$$ AND 9'])(
+    'text is not rounded to the type beside it, in %s',
+    async (condition) => {
+      const frame = spark.createDataFrame([{ n: 2, d: '1.10' }], 'n int, d decimal(5,2)');
+      await expect(frame.where(condition).count()).rejects.toThrow(/would be rounded to (INTEGER|DECIMAL\(5,2\))/);
+    },
+  );
+
+  test('text that fits the type beside it, or that has a cast, is taken', async () => {
+    const sql =
+      "select 2 = '2.0' as a, 1.10 = '1.100' as b, 2 > '1.5'::double as c, '1.5'::int = 2 as d, 1e0 < '1.5' as e";
+    expect(await spark.sql(sql).first()).toEqual({ a: true, b: true, c: true, d: true, e: true });
+  });
+
   test('an expression is refused the same things', async () => {
     await expect(sales.select(expr("(from glob('*'))")).count()).rejects.toThrow('not available');
     await expect(sales.where('true from sales').count()).rejects.toThrow('Expected one expression');

@@ -12,6 +12,7 @@ import type { QueryNode } from '../../translate/syntax-tree.js';
 import { translate, type Catalog } from '../../translate/translate.js';
 import { Unsupported } from '../../translate/translation.js';
 import type { DriverDatabase } from './driver-database.js';
+import { refuseRoundedText } from './rounded-text.js';
 
 const NO_SQL_FORM = 'a plan that DuckDB cannot write as SQL';
 const WHOLE_DOUBLES = /("sample_rate"|"id":"DOUBLE","type_info":null\},"is_null":false,"value"):-?\d+(?=[,}])/g;
@@ -23,6 +24,7 @@ export async function operatorsOf(query: Query, fields: Field[], database: Drive
   const tables = await describeTables(query);
   const userFunctions = new Set(query.functions.map(({ name }) => name));
   return database.withQuery(query, async (connection, sql) => {
+    await refuseRoundedText(connection, query.sql, tables);
     try {
       const tree = await optimizedTree(connection, sql);
       const catalog = { tables, userFunctions };
