@@ -8,7 +8,6 @@ import { BrazierError } from '../../runtime/shared/errors.js';
 import { quoteText } from '../../runtime/shared/sql/schema/quote.js';
 import { SparkSession } from '../../runtime/sql.js';
 import { applyLaunchOptions, parseAssignments, type LaunchOptions } from '../command/launch-options.js';
-import { refuseUncastFractions, valuesNamedIn } from './parameters.js';
 import { printResult, type PrintOptions } from './print.js';
 
 export interface SqlOptions extends LaunchOptions, PrintOptions {
@@ -29,7 +28,6 @@ export async function sql(argument: string | undefined, options: SqlOptions): Pr
   // A statement that is refused stops the script before any other has run.
   const kinds = statements.map((statement) => statementOf(statement).kind);
   const values = parseAssignments('--param', options.param);
-  for (const statement of statements) refuseUncastFractions(statement, values);
   const spark = await SparkSession.create({ appName: 'sql' });
   try {
     for (const [index, statement] of statements.entries()) {
@@ -88,4 +86,9 @@ function statementsOf(script: string): string[] {
 
 function firstLineOf(statement: string): number {
   return statement.search(/[^\n]/) + 1;
+}
+
+function valuesNamedIn(statement: string, values: Record<string, string>): Record<string, string> {
+  const names = new Set(tokensOf(statement).map(({ text }) => text));
+  return Object.fromEntries(Object.entries(values).filter(([name]) => names.has(`$${name}`)));
 }

@@ -39,7 +39,7 @@ test('a value with a fraction needs a cast, since DuckDB would round it to the t
   const idsWhere = (condition, value) =>
     sql([`SELECT id FROM 'my orders.csv' WHERE ${condition}`, '--format', 'csv', '--param', `min=${value}`]);
   for (const value of ['1.5', '15e-1']) {
-    const stderr = expect.stringContaining('$min::DOUBLE');
+    const stderr = expect.stringContaining('would be rounded');
     expect(await idsWhere('id > $min', value)).toEqual({ code: 1, stdout: '', stderr });
   }
   expect(await linesOf(idsWhere('id > $min::DOUBLE AND id > cast($min AS DOUBLE)', '1.5'))).toEqual(['id', '2']);

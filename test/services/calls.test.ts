@@ -163,7 +163,7 @@ test('the log and the UI show calls, retries, failures and memo hits', async () 
   for (const count of [3, 5]) await context.range(0, count, 1, 1).mapAsync(clientOf(service), options).count();
 
   const summary =
-    'made 3 calls, of which 2 failed and 1 were retries, and had 3 memo hits. onError gave the result of 1 record.';
+    'made 3 calls, of which 2 failed and 1 was a retry, and had 3 memo hits. onError gave the result of 1 record.';
   expect(logged()).toContain(summary);
   const page = await (await fetch(`${context.uiWebUrl}/stages/3/0`)).text();
   const text = page.replace(/(<[^>]*>|\s)+/g, ' ');

@@ -32,7 +32,8 @@ export class CallLog {
     if (!counts) return;
     this.countsByStage.delete(stageId);
     const { calls, retriedCalls, failedCalls, rejectedRecords, memoHits } = counts;
-    const ofCalls = `${formatCount(failedCalls)} failed and ${formatCount(retriedCalls)} were retries`;
+    const retries = retriedCalls === 1 ? '1 was a retry' : `${formatCount(retriedCalls)} were retries`;
+    const ofCalls = `${formatCount(failedCalls)} failed and ${retries}`;
     const summary = `The stage made ${plural(calls, 'call')}, of which ${ofCalls}, and had ${plural(memoHits, 'memo hit')}.`;
     if (rejectedRecords === 0) this.log.info(summary, { stage: stageId });
     else {
