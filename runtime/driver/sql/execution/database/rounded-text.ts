@@ -2,8 +2,9 @@
 // `units > 2`. Only the bound plan tells which type a constant gets.
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { BrazierError } from '../../../../shared/errors.js';
+import { parseJson } from '../../../../shared/formats/json/parse.js';
 import { emptySelect } from '../../../../shared/sql/schema/empty-select.js';
-import type { TableDescription } from '../../query/table.js';
+import type { Field } from '../../../../shared/sql/schema/field.js';
 
 interface BoundNode {
   type?: string;
@@ -21,14 +22,15 @@ const BIND = 'SELECT json_serialize_plan($1::VARCHAR, optimize := false, skip_nu
 export async function refuseRoundedText(
   connection: DuckDBConnection,
   sql: string,
-  tables: ReadonlyMap<string, TableDescription>,
+  tables: ReadonlyMap<string, { fields: Field[] }>,
 ): Promise<void> {
   if (!QUOTED_FRACTION.test(sql)) return;
   // The function that stands for the tables elsewhere cannot be written into a plan.
   const definitions = [...tables].map(([name, { fields }]) => `${name} AS (${emptySelect(fields)})`);
   const prefix = definitions.length === 0 ? '' : `WITH ${definitions.join(', ')} `;
   const plan = await connection.runAndReadAll(BIND, [`${prefix}FROM (${sql}\n)`]);
-  const pending: BoundNode[] = [JSON.parse(String(plan.value(0, 0)))];
+  // A plan may hold Infinity or NaN, which JSON.parse refuses.
+  const pending = [parseJson(String(plan.value(0, 0)), false) as BoundNode];
   for (const node of pending) {
     if (node.type === 'OPERATOR_CAST') checkCast(node);
     for (const part of Object.values(node)) if (typeof part === 'object' && part !== null) pending.push(part);
