@@ -1,4 +1,5 @@
 // A block that is not plain is still read rightly, only slowly. So these tests hold that ordinary data is plain.
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { plainFilterOf } from '../../../runtime/executor/sql/files/plain/filter.js';
 import { uniformJsonOf } from '../../../runtime/executor/sql/files/plain/uniform-json.js';
@@ -83,6 +84,22 @@ describe('uniform JSON', () => {
       const cut = Buffer.concat([bytes.subarray(0, at), Buffer.from('\n')]);
       expect(toCsv(cut) !== undefined).toBe(bytes[at] === cut[at]);
     }
+  });
+
+  test('takes an unread value exactly if JSON.parse does', () => {
+    const { toCsv } = uniformJsonOf(form, Buffer.from('{"x":1}\n'));
+    const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 12 });
+    const strings = textOf(...'abn !#[]é\x7f\x1f\0"\\').map((text) => `"${text}"`);
+    const numbers = textOf(...'0019-+.eE/:').filter((text) => !/e[+-]?\d{3}/i.test(text));
+    const isJson = (text) => {
+      try {
+        return JSON.parse(text) !== undefined;
+      } catch {
+        return false;
+      }
+    };
+    const agrees = (value) => (toCsv(Buffer.from(`{"x":${value}}\n`)) !== undefined) === isJson(value);
+    fc.assert(fc.property(fc.oneof(strings, numbers), agrees), { seed: 1, numRuns: 10_000 });
   });
 
   test.each(['{"id":1,"id":2}', '{"x":{"id":1}}', '{"tags":null}', '{"\\u0069d":1}', '{}', '[1]'])(

@@ -1,14 +1,16 @@
-// Checks lines that are the same text but for their values, and copies some of the values out as CSV. Each template gets
-// code of its own, which compares its text eight bytes at a time. That is twice as fast as an automaton.
+// Checks JSON lines that are the same text but for their values, and copies some of the values out as CSV. Each template gets
+// code of its own, which compares its text eight bytes at a time.
 import { BoundedCache } from '../../../../shared/bounded-cache.js';
 import { LF } from '../../../../shared/formats/input/lines.js';
 import { NO_TRANSITION, nodesOf } from './pattern.js';
+import { NOT_SIMPLE, simpleScalarsIn } from './simple-scalar.js';
 
 export interface TemplateValue {
   /** This text stands before the value. */
   before: string;
   /** The value is the longest match of this pattern, which matches no line end. */
   pattern: string;
+  /** The pattern of a value that is not kept must take any string or number. */
   isKept: boolean;
 }
 
@@ -33,6 +35,7 @@ const ZERO = '0'.charCodeAt(0);
 const input = new Uint8Array(MAX_BLOCK_BYTES + MAX_TEMPLATE_BYTES);
 const words = new DataView(input.buffer);
 const output = new Uint8Array(MAX_BLOCK_BYTES);
+const endOfSimpleScalar = simpleScalarsIn(input);
 
 const copiers = new BoundedCache<string, CopyValues>(4);
 
@@ -43,7 +46,7 @@ export function valueCopierOf(template: LineTemplate): CopyValues {
 
 function compile(template: LineTemplate): CopyValues {
   const { transitions, accepts, starts } = tablesOf(template.values.map(({ pattern }) => pattern));
-  const constants = { input, words, output, transitions, accepts };
+  const constants = { input, words, output, transitions, accepts, endOfSimpleScalar };
   const makeLoop = new Function(...Object.keys(constants), sourceOf(template, starts));
   const loop = makeLoop(...Object.values(constants)) as (length: number) => number;
   return (block) => {
@@ -77,7 +80,10 @@ function tablesOf(patterns: string[]) {
 
 /** The code gives the length of the output, or -1. It holds the template's text only as numbers. */
 function sourceOf({ values, ending }: LineTemplate, starts: Map<string, number>): string {
-  const steps = values.map(({ before, pattern, isKept }) => textCode(before) + valueCode(starts.get(pattern)!, isKept));
+  const steps = values.map(({ before, pattern, isKept }) => {
+    const start = starts.get(pattern)!;
+    return textCode(before) + (isKept ? keepCode(start) : skipCode(start));
+  });
   const keepsAny = values.some(({ isKept }) => isKept);
   const endRow = keepsAny ? `output[end - 1] = ${LF};` : `output[end++] = ${ZERO}; output[end++] = ${LF};`;
   return `return (length) => {
@@ -102,11 +108,18 @@ function textCode(text: string): string {
   return `if (${differences.join(' || ')}) return -1; at = (at + ${bytes.length}) | 0;`;
 }
 
-function valueCode(start: number, isKept: boolean): string {
-  const keep = (byte: string | number) => (isKept ? `output[end] = ${byte}; end = (end + 1) | 0;` : '');
+function keepCode(start: number): string {
+  const keep = (byte: string | number) => `output[end] = ${byte}; end = (end + 1) | 0;`;
+  return matchCode(start, keep('input[at]')) + keep(COMMA);
+}
+
+function skipCode(start: number): string {
+  return `next = endOfSimpleScalar(at); if (next !== ${NOT_SIMPLE}) at = next; else { ${matchCode(start, '')} }`;
+}
+
+function matchCode(start: number, forEachByte: string): string {
   return `for (state = ${start}; (next = transitions[state | input[at]]) !== 0; at = (at + 1) | 0) {
-      state = next; ${keep('input[at]')}
+      state = next; ${forEachByte}
     }
-    if (accepts[state >> 8] === 0) return -1;
-    ${keep(COMMA)}`;
+    if (accepts[state >> 8] === 0) return -1;`;
 }
