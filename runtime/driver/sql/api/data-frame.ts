@@ -22,8 +22,9 @@ import * as grouping from '../relations/aggregate.js';
 import * as joins from '../relations/join.js';
 import * as missing from '../relations/missing-values.js';
 import * as ordering from '../relations/order.js';
-import { throughKeyedTable, throughOrderedTable, throughTable } from '../relations/partitions.js';
+import { throughKeyedTable, throughOrderedTable } from '../relations/partitions.js';
 import * as pivots from '../relations/pivot.js';
+import { orderedByPosition } from '../relations/positions.js';
 import * as projection from '../relations/project.js';
 import { relationOfTable, type Relation } from '../relations/relation.js';
 import { sampleBetween, sampleWithReplacement } from '../relations/sample.js';
@@ -564,7 +565,9 @@ export class DataFrame<
    */
   hint(name: string, ..._parameters: unknown[]): DataFrame<R> {
     if (!/^(broadcast|broadcastjoin|mapjoin)$/i.test(name)) return this;
-    return this.next('hint', (relation, { engine }) => throughTable(relation, (query) => engine.broadcastHint(query)));
+    return this.next('hint', (relation, { engine }) =>
+      throughOrderedTable(relation, (query) => engine.broadcastHint(query)),
+    );
   }
 
   /**
@@ -699,13 +702,14 @@ export class DataFrame<
    */
   sortWithinPartitions(...columns: Columns<R>): DataFrame<R> {
     const keys = columnExpressions(columns);
-    return this.next('sortWithinPartitions', (relation, context) => {
-      return throughKeyedTable(relation, keys, context, (query, named) => {
+    return this.next('sortWithinPartitions', async (relation, context) => {
+      const sorted = await throughKeyedTable(relation, keys, context, (query, named) => {
         return context.engine.sortWithinPartitions(
           query,
           named.map(({ name, direction }) => `${name} ${direction}`).join(', '),
         );
       });
+      return orderedByPosition(sorted);
     });
   }
 

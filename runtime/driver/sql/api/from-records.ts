@@ -13,6 +13,7 @@ import { SparkContext } from '../../api/spark-context.js';
 import { check } from '../../arguments.js';
 import type { Recipe } from '../../engine/recipe.js';
 import type { Derivation } from '../query/table.js';
+import { isOrdered, orderedByPosition } from '../relations/positions.js';
 import { relationOfFields } from '../relations/relation.js';
 import { withKeptTypes } from './kept-types.js';
 import { Plan, type Session } from './plan.js';
@@ -85,11 +86,12 @@ export function planOfRdd(
   schema?: SchemaOrNames,
   source?: RowSource,
 ): Plan {
-  const relationOf = ({ recipe }: RDD<unknown>, struct: StructType) => {
+  const relationOf = async ({ recipe }: RDD<unknown>, struct: StructType) => {
     const fields = fieldsOfStruct(struct);
     const table = session.engine.tableOfRecords(recipe, fields);
     table.derivation = source && derivationOf(recipe, fields, source);
-    return relationOfFields(table, fields);
+    const relation = relationOfFields(table, fields);
+    return source && isOrdered(await source.plan.relation()) ? orderedByPosition(relation) : relation;
   };
   if (schema !== undefined && !isNames(schema)) {
     const struct = structOf(schema);

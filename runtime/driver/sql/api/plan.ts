@@ -8,6 +8,7 @@ import type { Attribute } from '../expressions/expression.js';
 import type { Query } from '../query/query.js';
 import { callsLeadingTo, type QueryCall } from '../query/query-call.js';
 import { Table } from '../query/table.js';
+import { isOrdered } from '../relations/positions.js';
 import { isWholeOrigin, resultOf, type Relation } from '../relations/relation.js';
 import type { Catalog, Context, View } from '../text/context.js';
 import { queryOf, Source } from '../text/source.js';
@@ -76,9 +77,10 @@ export class Plan {
   async view(): ReturnType<View> {
     const relation = await this.relation();
     const { input } = relation.origin;
-    if (input instanceof Table && isWholeOrigin(relation)) return { sql: input.sql, input, call: this.call };
+    const facts = { call: this.call, isOrdered: isOrdered(relation) };
+    if (input instanceof Table && isWholeOrigin(relation)) return { sql: input.sql, input, ...facts };
     const source = await this.source();
-    return { sql: source.placeholder, input: source, call: this.call };
+    return { sql: source.placeholder, input: source, ...facts };
   }
 
   /** A step's inputs are resolved before it is, so the count does not depend on which actions have run. */

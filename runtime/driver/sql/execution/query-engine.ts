@@ -24,6 +24,7 @@ import { QueryRun } from './query-run.js';
 import type { QueryReport } from './reports/query-report.js';
 import { QueryReports } from './reports/query-reports.js';
 import { mayRunAsOneTask, planAsOneTask } from './single-task.js';
+import { NumberedTable } from './tables/numbered-table.js';
 import { RangeTable } from './tables/range-table.js';
 import { RearrangedTable, type Rearrangement } from './tables/rearranged-table.js';
 import { RecipeTable } from './tables/recipe-table.js';
@@ -147,6 +148,11 @@ export class QueryEngine {
   /** `orderBy` is what follows ORDER BY, over the query's columns. */
   sortWithinPartitions(query: Query, orderBy: string): Table {
     return new SortedTable(query, orderBy, () => this.descriptionOf(query));
+  }
+
+  /** Adds a column of this name, whose numbers rise in the order of the query's rows. */
+  withPositions(query: Query, name: string): Table {
+    return new NumberedTable(query, name, () => this.descriptionOf(query));
   }
 
   broadcastHint(query: Query): Table {

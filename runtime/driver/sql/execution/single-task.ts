@@ -2,11 +2,12 @@
 import { definitions } from '../../../shared/settings/settings.js';
 import type { Field } from '../../../shared/sql/schema/field.js';
 import type { Engine } from '../../engine/engine.js';
-import { findScans } from '../operators/find-scans.js';
+import { findScans, operatorsUnder } from '../operators/find-scans.js';
 import type { NamedInput, Operator, Scan, Selection } from '../operators/operator.js';
 import { pruneColumns } from '../operators/prune-columns.js';
 import type { Relation } from '../planner/relations/relation.js';
 import { FileTable } from '../query/file-table.js';
+import { ORDER_DEPENDENT_AGGREGATES } from '../query/order-dependent.js';
 import type { Query } from '../query/query.js';
 import { asWritten, fullScanOf } from './database/operators-of.js';
 import type { QueryRun } from './query-run.js';
@@ -29,8 +30,20 @@ export function mayRunAsOneTask({ driver, settings }: Engine, query: Query): boo
   return query.functions.length === 0 && query.tables.every((table) => table instanceof FileTable);
 }
 
-/** Gives nothing if DuckDB cannot read one of the tables by itself. `operators` tell which columns and files count. */
+/** Tells whether an aggregate such as `first` follows the order of a subquery, which DuckDB's threads would mix up. */
+function followsEarlierSort(root: Operator): boolean {
+  const followsOrder = (operator: Operator) =>
+    operator.kind === 'aggregate' && operator.calls.some((call) => ORDER_DEPENDENT_AGGREGATES.has(call.function));
+  const readsSort = (operator: Operator) => operatorsUnder(operator).some(({ kind }) => kind === 'sort');
+  return operatorsUnder(root).filter(followsOrder).some(readsSort);
+}
+
+/**
+ * Gives nothing if DuckDB cannot read one of the tables by itself, or would lose an order. `operators` tell which
+ * columns and files count.
+ */
 export async function planAsOneTask(query: Query, fields: Field[], operators: Selection, run: QueryRun) {
+  if (followsEarlierSort(operators.input)) return undefined;
   const scans = findScans(pruneColumns(operators).input);
   const relations = new Map<Operator, Relation>();
   const inputs: NamedInput[] = [];

@@ -1,6 +1,7 @@
 // A Column holds an Expression, which becomes typed SQL once it is known which DataFrame it is used on.
 import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
 import { idCounter } from '../query/id-counter.js';
+import type { Query } from '../query/query.js';
 import type { Context } from '../text/context.js';
 import type { Input } from '../text/source.js';
 
@@ -85,6 +86,8 @@ export interface Scope {
   window?: { sql: string; isOrdered: boolean };
   /** This is the order of the rows, as the keys of an ORDER BY. */
   order?: string;
+  /** Gives the query of the rows that expressions are applied to. */
+  query?: () => Query;
   /** These are the keys of the `groupBy`, `rollup` or `cube` whose aggregates are being resolved. */
   groupKeys?: readonly Value[];
   lambdaDepth?: number;
@@ -114,6 +117,9 @@ export const newAttributeId = idCounter();
 
 /** No SQL holds a NUL character, so these placeholders cannot be mistaken for a user's text. */
 export const COLUMN_PLACEHOLDER = /\0column (\d+)\0/g;
+
+/** As the whole SQL of a precomputed value, this stands for the number of the DataFrame's rows. */
+export const ROW_COUNT_PLACEHOLDER = '\0row count\0';
 
 export function placeholderOf({ id }: Attribute): string {
   return `\0column ${id}\0`;

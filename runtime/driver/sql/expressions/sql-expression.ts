@@ -7,6 +7,7 @@ import { renameLambdaParameters } from '../text/lambda-parameters.js';
 import type { Input } from '../text/source.js';
 import { UserFunction } from '../query/user-function.js';
 import { childrenOf, descendantsOf, parseSql, type ParsedSql, type SyntaxNode } from '../text/syntax-tree.js';
+import { orderAggregates } from '../text/order-aggregates.js';
 import { replaceInputs } from '../text/tables.js';
 import { refuseMisreadTimes } from '../text/time-constants.js';
 import { applyEdits, isKeyword, nameOf, tokensOf, type Edit, type Token } from '../text/tokens.js';
@@ -40,8 +41,10 @@ async function resolveText(text: string, scope: Scope): Promise<Value> {
   const inputs = replacements.map((replacement) => replacement.input);
   scope.inputs.push(...inputs);
   const allEdits = [...edits, ...renameLambdaParameters(sql), ...replacements];
-  const edited = applyEdits(sql.text.slice(0, body.at(-1)!.end), allEdits).slice(PREFIX.length);
-  const template = (over: string) => `(${edited}${over})`;
+  const template = (over: string, moreEdits: Edit[] = []) => {
+    const edited = applyEdits(sql.text.slice(0, body.at(-1)!.end), [...allEdits, ...moreEdits]);
+    return `(${edited.slice(PREFIX.length)}${over})`;
+  };
   const probe = (select: string) => {
     const table = emptyTableOf(operands.map((operand) => operand.type));
     return probeType(`SELECT ${fillOperands(select, (index) => `t.c${index}`)} FROM ${table}`, scope.context, inputs);
@@ -55,7 +58,9 @@ async function resolveText(text: string, scope: Scope): Promise<Value> {
     const [besideColumn] = await Promise.allSettled([probe(`${probed}, t.other`)]);
     if (besideColumn.status === 'rejected') traits.isAggregate = true;
   }
-  const filled = fillOperands(template(scope.window ? ` ${scope.window.sql}` : ''), (index) => operands[index].sql);
+  const ordering = scope.order && !scope.window ? orderAggregates(node, sql, scope.order) : [];
+  const whole = template(scope.window ? ` ${scope.window.sql}` : '', ordering);
+  const filled = fillOperands(whole, (index) => operands[index].sql);
   return { sql: filled, type, name: defaultName(node, sql.text, body), alias: node.alias, traits };
 }
 

@@ -23,8 +23,9 @@ import {
 } from '../columns/column.js';
 import { call, type Template } from '../expressions/call.js';
 import { asDouble, asText, unify } from '../expressions/cast.js';
-import { placeholderOf, precompute, Typed, type Scope } from '../expressions/expression.js';
+import { precompute, Typed } from '../expressions/expression.js';
 import { caseWhen, compare } from '../expressions/logic.js';
+import { seededDraws } from '../expressions/seeded-draw.js';
 import { typedAs } from '../expressions/snippets.js';
 import { withSortOrder } from '../expressions/sort-keys.js';
 import { sqlExpression } from '../expressions/sql-expression.js';
@@ -281,25 +282,12 @@ export function descNullsLast<A extends ColumnOrName>(column: A): Computed<TypeO
   return sortedBy(column, true, false);
 }
 
-/**
- * A seeded draw is a hash of the row and of its number among equal rows, so it does not depend on partitions. The
- * number of earlier seeded steps is hashed too. Otherwise a split of a split with the same seed would see only the
- * draws that the first one kept.
- */
-function drawSql(seed: number | undefined, stream: number, scope: Scope): string {
-  if (seed === undefined) return 'random()';
-  const earlierSteps = scope.context.startSeededDraws();
-  const salt = earlierSteps === 0 ? `'${seed} ${stream}'` : `'${seed} ${stream} ${earlierSteps}'`;
-  const row = `hash(${[...scope.columns.map(placeholderOf), salt].join(', ')})`;
-  const bits = `hash(CAST(${row} AS VARCHAR) || ' ' || row_number() OVER (PARTITION BY ${row}))`;
-  return `(CAST(${bits} >> 11 AS DOUBLE) / ${2 ** 53})`;
-}
-
-function randomColumn(name: string, seed: number | undefined, sqlOf: (draw: (stream: number) => string) => string) {
+function randomColumn(name: string, seed: number | undefined, sqlOf: (first: string, second: string) => string) {
   if (seed !== undefined) checkInteger('A seed', seed);
   return columnOf({
     async resolve(scope) {
-      const sql = sqlOf((stream) => drawSql(seed, stream, scope));
+      const [first, second] = seed === undefined ? ['random()', 'random()'] : await seededDraws(seed, 2, scope);
+      const sql = sqlOf(first, second);
       const value = { sql, type: DOUBLE, name: `${name}(${seed ?? ''})`, traits: { isVolatile: true } };
       return seed === undefined ? value : precompute({ ...value, traits: { isWindow: true } }, scope);
     },
@@ -308,13 +296,13 @@ function randomColumn(name: string, seed: number | undefined, sqlOf: (draw: (str
 
 /**
  * Draws a number from 0 up to 1 for each row. With a seed the same rows get the same numbers every time, which costs a
- * shuffle. They are not the numbers that Spark draws. A later step with the same seed draws other numbers. After a save
- * or an RDD, the earlier step is not known, so take another seed to split those rows again.
+ * shuffle. They are not the numbers that Spark draws. A later step with the same seed draws other numbers, and so
+ * does a table with more or fewer rows.
  * @example
  * await spark.range(1).select({ x: rand(7).between(0, 1) }).first(); // => { x: true }
  */
 export function rand(seed?: number): Computed<number, never> {
-  return randomColumn('rand', seed, (draw) => draw(0));
+  return randomColumn('rand', seed, (draw) => draw);
 }
 
 /**
@@ -323,7 +311,7 @@ export function rand(seed?: number): Computed<number, never> {
  * await spark.range(1).select({ x: randn().between(-10, 10) }).first(); // => { x: true }
  */
 export function randn(seed?: number): Computed<number, never> {
-  return randomColumn('randn', seed, (draw) => `(sqrt(-2 * ln(1 - ${draw(0)})) * cos(2 * pi() * ${draw(1)}))`);
+  return randomColumn('randn', seed, (first, second) => `(sqrt(-2 * ln(1 - ${first})) * cos(2 * pi() * ${second}))`);
 }
 
 /**

@@ -1,12 +1,17 @@
 import { FileTable } from '../query/file-table.js';
 import type { Operator, Scan } from './operator.js';
 
-export function findScans(root: Operator): Scan[] {
+/** Lists an operator and all that lead to it. */
+export function operatorsUnder(root: Operator): Operator[] {
   const operators = new Set([root]);
   for (const operator of operators) {
     for (const input of inputsOf(operator)) operators.add(input);
   }
-  return [...operators].filter((operator) => operator.kind === 'scan');
+  return [...operators];
+}
+
+export function findScans(root: Operator): Scan[] {
+  return operatorsUnder(root).filter((operator) => operator.kind === 'scan');
 }
 
 /** Tells whether the operator only reads, filters and computes from files. Doing that twice is cheaper than storing it. */

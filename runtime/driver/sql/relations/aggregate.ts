@@ -17,6 +17,7 @@ import { reference } from '../expressions/references.js';
 import { isNumeric, wrongType } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { attributeOf, refuseAggregates, scopeOf, withPrecomputed } from './compute.js';
+import { withPositionsFor } from './positions.js';
 import { resolvePlaceholders, fromAndWhere, relationOver, selectList, sourceOf, type Relation } from './relation.js';
 
 export type GroupingKind = 'groupBy' | 'rollup' | 'cube';
@@ -67,7 +68,8 @@ export async function aggregateValues(given: Relation, grouping: ResolvedGroupin
   await checkGrouping(grouping, scope);
   const values = [...grouping.keys, ...grouping.values];
   const texts = values.map(standaloneSql);
-  const { relation, fill } = resolvePlaceholders(withPrecomputed(given, scope), texts);
+  const input = withPositionsFor(withPrecomputed(given, scope), values, scope.context);
+  const { relation, fill } = resolvePlaceholders(input, texts);
   const attributes = values.map((value, index) => ({ ...attributeOf(value), sql: fill(texts[index]) }));
   const sql = `SELECT ${selectList(attributes)} ${fromAndWhere(relation)}${groupByClause(grouping)}`;
   const idsBySql = new Map(values.map((value, index) => [value.sql, attributes[index].id]));

@@ -4,6 +4,7 @@ import {
   columnNameOf,
   placeholderOf,
   newAttributeId,
+  ROW_COUNT_PLACEHOLDER,
   standaloneSql,
   traitsOf,
   valueOfAttribute,
@@ -14,15 +15,19 @@ import {
 } from '../expressions/expression.js';
 import { directionSql } from '../expressions/sort-keys.js';
 import type { Context } from '../text/context.js';
-import type { Input } from '../text/source.js';
-import { resolvePlaceholders, hasWindow, asSubquery, type Relation } from './relation.js';
+import { queryOf, Source } from '../text/source.js';
+import { orderKeysOf, withPositions, withPositionsFor } from './positions.js';
+import { resolvePlaceholders, hasWindow, asSubquery, resultOf, type Relation } from './relation.js';
 
 /** `seesDropped` lets expressions name columns that an earlier step dropped, as Spark's `where` and `orderBy` do. */
 export function scopeOf(relation: Relation, context: Context, seesDropped = false): Scope {
   const { columns, aggregation, droppedByDistinct } = relation;
   const hidden = seesDropped ? relation.hidden : relation.hidden.filter((attribute) => attribute.isJoinKey);
-  const order = relation.order.map(({ attribute, direction }) => `${placeholderOf(attribute)} ${direction}`).join(', ');
-  const scope: Scope = { context, columns, hidden, droppedByDistinct, order, inputs: [], precomputed: [] };
+  const order = orderKeysOf(relation)
+    .map(({ attribute, direction }) => `${placeholderOf(attribute)} ${direction}`)
+    .join(', ');
+  const query = () => queryOf(resultOf(relation));
+  const scope: Scope = { context, columns, hidden, droppedByDistinct, order, query, inputs: [], precomputed: [] };
   if (!seesDropped || !aggregation) return scope;
   const findAggregate = async (expression: Expression) => {
     const { sql } = await expression.resolve(scopeOf(aggregation.input, context));
@@ -40,8 +45,9 @@ export function attributeOf(value: Value): Attribute {
 }
 
 /** Adds attributes, whose SQL holds placeholders, to the hidden columns. */
-function addHidden(given: Relation, attributes: readonly Attribute[], inputs: readonly Input[]): Relation {
-  if (attributes.length === 0) return given;
+function addHidden(before: Relation, attributes: readonly Attribute[], { context, inputs }: Scope): Relation {
+  if (attributes.length === 0) return before;
+  const given = withPositionsFor(before, attributes, context);
   const traits = traitsOf(attributes);
   const texts = attributes.map((attribute) => attribute.sql);
   // A window that was computed before a generator must not see the generator's rows.
@@ -50,7 +56,8 @@ function addHidden(given: Relation, attributes: readonly Attribute[], inputs: re
     texts,
   );
   const added = attributes.map((attribute) => ({ ...attribute, sql: fill(attribute.sql) }));
-  const positions = added.filter((attribute) => attribute.isPosition);
+  // Rows that are yet to be numbered keep their order through a generator.
+  const positions = relation.pendingPosition ? [] : added.filter((attribute) => attribute.isPosition);
   const result = {
     ...relation,
     hidden: [...added, ...relation.hidden],
@@ -61,10 +68,23 @@ function addHidden(given: Relation, attributes: readonly Attribute[], inputs: re
   return traits.isVolatile || traits.isGenerator ? asSubquery(result, { inputs }) : result;
 }
 
+/** The rows become a source that is read twice, so they are computed once. A window would gather them in one task. */
+function addRowCount(given: Relation, attribute: Attribute, { context }: Scope): Relation {
+  const relation = asSubquery(withPositions(given, context));
+  const { sql, inputs } = relation.origin.input as Source;
+  const input = new Source(sql, inputs, true);
+  const count = { ...attribute, sql: `(SELECT count(*) FROM ${input.placeholder})` };
+  const origin = { ...relation.origin, input };
+  return asSubquery({ ...relation, origin, hidden: [count, ...relation.hidden], isSorted: false });
+}
+
 /** Adds what resolving the scope's expressions has set aside to be computed first. */
 export function withPrecomputed(given: Relation, scope: Scope): Relation {
   let relation = given;
-  for (const attribute of scope.precomputed) relation = addHidden(relation, [attribute], scope.inputs);
+  for (const attribute of scope.precomputed) {
+    const isRowCount = attribute.sql === ROW_COUNT_PLACEHOLDER;
+    relation = isRowCount ? addRowCount(relation, attribute, scope) : addHidden(relation, [attribute], scope);
+  }
   return relation;
 }
 
@@ -72,7 +92,7 @@ export function withPrecomputed(given: Relation, scope: Scope): Relation {
 export function compute(given: Relation, values: readonly Value[], scope: Scope) {
   const wanted = values.map(attributeOf);
   const fresh = wanted.filter((_, index) => !values[index].attribute);
-  const relation = addHidden(withPrecomputed(given, scope), fresh, scope.inputs);
+  const relation = addHidden(withPrecomputed(given, scope), fresh, scope);
   const current = new Map([...relation.hidden, ...relation.columns].map((attribute) => [attribute.id, attribute]));
   const attributes = wanted.map((attribute) => {
     const { sql, traits } = current.get(attribute.id)!;

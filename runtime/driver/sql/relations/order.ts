@@ -19,7 +19,7 @@ export async function sortKeysOf(given: Relation, keys: readonly Expression[], c
 
 export async function orderBy(given: Relation, keys: readonly Expression[], context: Context): Promise<Relation> {
   const { relation, order } = await sortKeysOf(given, keys, context);
-  return { ...relation, order, isSorted: false };
+  return { ...relation, order, isSorted: false, pendingPosition: undefined };
 }
 
 export function limitRows(relation: Relation, clause: 'LIMIT' | 'OFFSET', count: number): Relation {

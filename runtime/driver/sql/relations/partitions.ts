@@ -9,7 +9,7 @@ import { sortKeysOf } from './order.js';
 import { namesOf, relationOver, resultOf, type Relation, type SortKey } from './relation.js';
 
 /** Reads the relation's columns back from a table. The table's own order of rows takes the place of the relation's. */
-export function throughTable(relation: Relation, tableOf: (query: Query) => Table): Relation {
+function throughTable(relation: Relation, tableOf: (query: Query) => Table): Relation {
   return relationOver(tableOf(queryOf(resultOf(relation))), relation.columns);
 }
 
@@ -23,7 +23,8 @@ export function throughOrderedTable(relation: Relation, tableOf: (query: Query) 
   const order = relation.order.map(({ attribute, direction }) => {
     return { attribute: read.columns.find(({ id }) => id === attribute.id)!, direction };
   });
-  return { ...read, columns: read.columns.slice(0, relation.columns.length), order, isSorted: true };
+  const { pendingPosition } = relation;
+  return { ...read, columns: read.columns.slice(0, relation.columns.length), order, isSorted: true, pendingPosition };
 }
 
 /** Works like `throughTable`, for a table that needs keys. It gets the SQL name of each, and its direction. */

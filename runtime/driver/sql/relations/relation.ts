@@ -34,6 +34,8 @@ export interface Relation {
   order: SortKey[];
   /** The origin gives its rows in that order already. */
   isSorted?: boolean;
+  /** This stands in for `order` while the rows come in an order whose keys are not known. See `positions.ts`. */
+  pendingPosition?: SortKey;
   /**
    * This holds the SQL of the aggregates that the last `agg` computed, for a `where` or an `orderBy` that repeats one.
    */
@@ -52,7 +54,7 @@ export function fromSql({ input, names }: Origin, alias = 't'): string {
   return `${input instanceof Source ? input.placeholder : input.sql} AS ${alias}(${names.map(innerName).join(', ')})`;
 }
 
-function columnSql(name: string): string {
+export function columnSql(name: string): string {
   return `t.${innerName(name)}`;
 }
 

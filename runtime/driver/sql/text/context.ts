@@ -5,7 +5,7 @@ import type { UserFunction } from '../query/user-function.js';
 import type { Input, Source } from './source.js';
 
 /** SQL text reads a DataFrame through a view. */
-export type View = () => Promise<{ sql: string; input: Input; call: QueryCall }>;
+export type View = () => Promise<{ sql: string; input: Input; call: QueryCall; isOrdered: boolean }>;
 
 /** A catalog holds the views and functions that a session had at one moment. Their names are in lower case. */
 export interface Catalog {

@@ -2,20 +2,24 @@ import type { Context } from './context.js';
 import { renameLambdaParameters } from './lambda-parameters.js';
 import { withPivotValues } from './pivot-values.js';
 import { Source } from './source.js';
-import { parseSql } from './syntax-tree.js';
+import { parseSql, type ParsedSql } from './syntax-tree.js';
 import { replaceInputs } from './tables.js';
 import { refuseMisreadTimes } from './time-constants.js';
 import { applyEdits } from './tokens.js';
 
-/** Turns a user's query, whose values are already in its text, into one that names only Brazier's tables. */
-export async function sourceOfText(query: string, context: Context): Promise<Source> {
+/** Parses a user's query, whose values are already in its text. It first lists the values of any PIVOT that has none. */
+export async function parseQuery(query: string, context: Context): Promise<ParsedSql> {
   const text = await withPivotValues(query, async (valuesQuery) => {
-    const rows = await context.collect(await sourceOfText(valuesQuery, context));
+    const rows = await context.collect(await sourceOfQuery(await parseQuery(valuesQuery, context), context));
     return rows.map((row) => row.value);
   });
-  const sql = await parseSql(text, context);
+  return parseSql(text, context);
+}
+
+/** Turns a user's query into one that names only Brazier's tables. */
+export async function sourceOfQuery(sql: ParsedSql, context: Context): Promise<Source> {
   refuseMisreadTimes(sql);
   const replacements = await replaceInputs(sql, context);
   const inputs = replacements.map((replacement) => replacement.input);
-  return new Source(applyEdits(text, [...renameLambdaParameters(sql), ...replacements]), inputs);
+  return new Source(applyEdits(sql.text, [...renameLambdaParameters(sql), ...replacements]), inputs);
 }

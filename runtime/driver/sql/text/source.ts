@@ -19,6 +19,8 @@ export class Source {
   constructor(
     readonly sql: string,
     readonly inputs: readonly Input[],
+    /** DuckDB otherwise copies a simple CTE into each use, which would run the RDD behind a table again. */
+    readonly isMaterialized = false,
   ) {}
 
   /** Gives the placeholder that stands for the source after FROM, until `queryOf` replaces it. */
@@ -39,12 +41,12 @@ export function queryOf(root: Source): Query {
   const texts = new Map<number, string>();
   const shared: string[] = [];
   const fillPlaceholders = (sql: string) => sql.replace(SOURCE_PLACEHOLDER, (_, id) => texts.get(Number(id))!);
-  for (const { id, sql } of sources) {
+  for (const { id, sql, isMaterialized } of sources) {
     const reads = readCounts.get(id) ?? 0;
     if (reads === 1) texts.set(id, `(${fillPlaceholders(sql)})`);
     if (reads > 1) {
       const name = `brazier_shared_${shared.length}`;
-      shared.push(`${name} AS (${fillPlaceholders(sql)})`);
+      shared.push(`${name} AS ${isMaterialized ? 'MATERIALIZED ' : ''}(${fillPlaceholders(sql)})`);
       texts.set(id, name);
     }
   }

@@ -25,6 +25,14 @@ export interface SyntaxNode {
   syntax_type?: string;
   select_list?: SyntaxNode[];
   from_table?: SyntaxNode;
+  subquery?: { node: SyntaxNode };
+  query_node?: SyntaxNode;
+  modifiers?: SyntaxNode[];
+  group_expressions?: SyntaxNode[];
+  aggregate_handling?: string;
+  distinct?: boolean;
+  distinct_on_targets?: SyntaxNode[];
+  order_bys?: { orders?: SyntaxNode[] };
   cte_name?: string;
   cte_map?: { map?: { key: string; value: SyntaxNode }[] };
 }

@@ -39,7 +39,7 @@ export async function groupRows(relation: Relation, keys: string[], operator: st
   const hashed = keys.filter((key) => isHashable(types.get(key)!));
   if (hashed.length === 0) return gather(relation, stages, operator);
   if (!relation.isSorted) return shuffle(relation, hashed, stages);
-  return restoreOrder(await shuffle(withPositions(relation), hashed, stages), relation.columns);
+  return restoreOrder(await shuffle(withPositions(relation, POSITION), hashed, stages), relation.columns);
 }
 
 async function shuffle(relation: Relation, keys: string[], stages: Stages): Promise<Relation> {
@@ -48,12 +48,12 @@ async function shuffle(relation: Relation, keys: string[], stages: Stages): Prom
 }
 
 /** Writing to many buckets mixes up the rows, and functions such as `list` and `first` would show it. */
-function withPositions(relation: Relation): Relation {
-  const columns = [...relation.columns, POSITION];
+export function withPositions(relation: Relation, name: string): Relation {
+  const columns = [...relation.columns, name];
   return inEachTask(relation, {
     columns,
     sql(from, taskIndex) {
-      const position = { name: POSITION, sql: `row_number() OVER () + ${BigInt(taskIndex) * MAX_ROWS_IN_TASK}` };
+      const position = { name, sql: `row_number() OVER () + ${BigInt(taskIndex) * MAX_ROWS_IN_TASK}` };
       return `SELECT ${selectList(columns, [position])} FROM ${from}`;
     },
   });
