@@ -25,7 +25,9 @@ async function runQuery(name, compress) {
   const folder = tablesFor(options['sql-scale'], '1');
   const tables = readdirSync(folder).map((table) => ({ name: table, format: 'parquet', path: join(folder, table) }));
   const queries = [{ name, sql: readFileSync(new URL(`sql/queries/${name}`, import.meta.url), 'utf8') }];
-  const setup = { master: 'local-cluster[2,1,2048]', conf: { 'spark.shuffle.compress': compress } };
+  // A broadcast would send next to nothing through Redis.
+  const conf = { 'spark.shuffle.compress': compress, 'spark.sql.autoBroadcastJoinThreshold': -1 };
+  const setup = { master: 'local-cluster[2,1,2048]', conf };
   const { results, redis } = await onBrazier({ tables, queries, warmUps: 1, runs: 1 }, setup);
   const [{ seconds, rows, error }] = results;
   if (error) throw new Error(error);

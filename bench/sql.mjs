@@ -95,12 +95,20 @@ async function cluster() {
   const right = await queriesOnDuckDb();
   const run = await onBrazier(warmJob, { master, conf });
   const seconds = { DuckDB: checkedSeconds('DuckDB', right, right), Brazier: checkedSeconds(master, run, right) };
-  if (options.spark) seconds.Spark = checkedSeconds('Spark', await onSpark(warmJob), right);
+  const spark = options.spark ? await onSpark(warmJob) : undefined;
+  if (spark) seconds.Spark = checkedSeconds('Spark', spark, right);
   printByQuery(`${master}, with ${Math.round(run.redis.receivedBytes / 2 ** 20)} MB sent to Redis`, seconds);
-  if (!options.spark) return;
+  const share = geometricMean(ratios(seconds.DuckDB, seconds.Brazier));
+  report("cluster: share of DuckDB's speed, geometric mean", share, '0.55 or more', share >= 0.55);
+  if (!spark) return;
+  const memoryShare = run.megabytes / spark.megabytes;
+  console.log(
+    `Peak memory: Brazier with Redis ${Math.round(run.megabytes)} MB, Spark ${Math.round(spark.megabytes)} MB`,
+  );
+  report("cluster: share of Spark's memory", memoryShare, 'under 0.5', memoryShare < 0.5);
   const speedUps = ratios(seconds.Spark, seconds.Brazier);
   const [mean, worst] = [geometricMean(speedUps), Math.min(...speedUps)];
-  report("cluster: times Spark's speed, geometric mean", mean, '4 or more', mean >= 4);
+  report("cluster: times Spark's speed, geometric mean", mean, '5.5 or more', mean >= 5.5);
   report("cluster: times Spark's speed, worst query", worst, '1.5 or more', worst >= 1.5);
 }
 

@@ -8,7 +8,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { program, sparkHome } from '../../scripts/programs.mjs';
 import { median } from '../median.mjs';
-import { watchPeaks } from '../peak-memory.mjs';
+import { peakMegabytes, watchPeaks } from '../peak-memory.mjs';
 import { startBenchRedis } from '../redis.mjs';
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url));
@@ -24,7 +24,8 @@ export async function onBrazier(job, { master, conf, redisMemory }) {
   try {
     const argument = JSON.stringify({ ...job, engine: 'brazier', master, conf: settings });
     const run = await measure(process.execPath, [here('run-queries.mjs'), argument]);
-    return { ...run, redis: await redis?.traffic() };
+    if (!redis) return run;
+    return { ...run, megabytes: run.megabytes + peakMegabytes(redis.pid), redis: await redis.traffic() };
   } finally {
     await redis?.stop();
   }
@@ -59,7 +60,8 @@ async function measure(command, args, env = {}) {
   const peaks = watcher.stop();
   if (code !== 0) throw new Error(`${command} failed:\n${logged.slice(-4000)}`);
   const children = [...peaks].filter(([pid]) => pid !== child.pid).map(([, megabytes]) => megabytes);
-  return { results, driverMegabytes: peaks.get(child.pid), executorMegabytes: Math.max(0, ...children) };
+  const megabytes = [...peaks.values()].reduce((sum, peak) => sum + peak);
+  return { results, megabytes, executorMegabytes: Math.max(0, ...children) };
 }
 
 async function resultsOf(output, began) {
