@@ -80,10 +80,28 @@ export function sampleOptionsOf([first, second, third]: readonly unknown[]): Sam
   return options;
 }
 
+/** An object's keys are always text, so `{ 10: 11 }` gets its kind from the replacement. A null suits either kind. */
+function meaningsOfKey(key: string, replacement: unknown): unknown[] {
+  const value = valueOfKey(key);
+  if (value === undefined || typeof replacement === 'string') return [key];
+  return replacement === null ? [key, value] : [value];
+}
+
+/** Gives the number or flag that JavaScript writes as this key, if there is one. */
+function valueOfKey(key: string): number | bigint | boolean | undefined {
+  if (key === 'true' || key === 'false') return key === 'true';
+  if (/^-?[1-9]\d*$/.test(key) && !Number.isSafeInteger(Number(key))) return BigInt(key);
+  return String(Number(key)) === key ? Number(key) : undefined;
+}
+
 /** Takes `(value, replacement)`, two arrays of them, an array and one replacement, or a Map or an object of pairs. */
 export function replacementsOf(from: unknown, to: unknown): [unknown, unknown][] {
   if (builtIns.isMap(from)) return [...from];
-  if (isRecord(from)) return Object.entries(from);
+  if (isRecord(from)) {
+    return Object.entries(from).flatMap(([key, value]) =>
+      meaningsOfKey(key, value).map((each): [unknown, unknown] => [each, value]),
+    );
+  }
   check(to !== undefined, 'The replacement', 'a value or null', to);
   const values = [from].flat();
   if (!Array.isArray(to)) return values.map((value) => [value, to]);

@@ -416,7 +416,7 @@ export class DataFrame<
 
   /**
    * Replaces whole values, in the columns of their kind. Give a value and its replacement, two arrays, or an object of
-   * texts and their replacements.
+   * values and their replacements. In `{ 10: 11 }` the key is a number, and in `{ 10: 'ten' }` it is text.
    * @example
    * const df = spark.createDataFrame([{ town: 'n/a' }]);
    * await df.replace('n/a', null).collect(); // => [{ town: null }]

@@ -103,7 +103,8 @@ export class Plan {
       if (relation.columns.length === 0) throw invalidArgument('A DataFrame must have a column.');
       if (relation.origin.input instanceof Table) relation.origin.input.madeBy ??= this.call;
       // Each column notes that it has been through this step, so that `df.col(name)` can find it after a self-join.
-      const extend = (attribute: Attribute) => ({ ...attribute, history: { earlier: attribute.history } });
+      const step = this.call;
+      const extend = (attribute: Attribute) => ({ ...attribute, history: { step, earlier: attribute.history } });
       return { ...relation, columns: relation.columns.map(extend), hidden: relation.hidden.map(extend) };
     } catch (error) {
       // The cause may pass, as when a file is yet to be written.

@@ -12,7 +12,7 @@ import { caseWhen, compare, connect, isInExpression } from '../expressions/logic
 import { aliased, castExpression } from '../expressions/naming.js';
 import { partsOf, reference } from '../expressions/references.js';
 import { withSortOrder } from '../expressions/sort-keys.js';
-import { isNaNSql, likeTest, substringSql, textTest } from '../expressions/strings.js';
+import { isNaNSql, likeTest, regexTest, substringSql, textTest } from '../expressions/strings.js';
 import { BOOLEAN } from '../expressions/types.js';
 import { overWindow } from '../expressions/window.js';
 import type {
@@ -338,7 +338,7 @@ export class Column<out T = unknown, out Uses = Unchecked, out Name extends stri
    * await spark.range(1).select({ x: lit('bolt').rlike('o.t') }).first(); // => { x: true }
    */
   rlike<A extends AnyColumn | string>(pattern: A): Column<boolean | null, Uses | UsesOf<ColumnIn<A>>> {
-    return method(this, 'RLIKE', [pattern], textTest('regexp_matches'));
+    return method(this, 'RLIKE', [pattern], regexTest);
   }
 
   /**

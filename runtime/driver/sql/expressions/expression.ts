@@ -50,6 +50,8 @@ export interface Value {
  * two copies of the column `df.col(name)` means.
  */
 export interface History {
+  /** This stands for the step that made the DataFrame, and is the same for all its columns. */
+  step: object;
   earlier?: History;
 }
 

@@ -3,6 +3,7 @@ import { call } from './call.js';
 import { asBoolean, unify } from './cast.js';
 import { resolveAll, traitsOf, Typed, typedOf, type Expression } from './expression.js';
 import type { Sql } from './snippets.js';
+import { orderKeyOf } from './nested-order.js';
 import { BOOLEAN, isInteger } from './types.js';
 
 const isExact = ({ type }: Typed) => isInteger(type) || type.kind === 'decimal';
@@ -13,7 +14,8 @@ function comparable(operands: readonly Typed[]): readonly Typed[] {
 }
 
 export function compare(a: Typed, operator: string, b: Typed): Typed {
-  const [left, right] = comparable([a, b]);
+  const operands = comparable([a, b]);
+  const [left, right] = ['<', '<=', '>', '>='].includes(operator) ? operands.map(orderKeyOf) : operands;
   return new Typed(`(${left} ${operator} ${right})`, BOOLEAN);
 }
 

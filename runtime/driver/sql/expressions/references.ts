@@ -109,25 +109,34 @@ export function reference(name: string): Expression {
   };
 }
 
-/** Gives how many steps ago the column was in the DataFrame that `origin` stands for. */
-function stepsSince(origin: History | undefined, { history }: Attribute): number {
-  let steps = 0;
+/** Gives the steps that the column has been through since `origin`, the latest first, or nothing if it was not there. */
+function stepsSince(origin: History | undefined, { history }: Attribute): object[] | undefined {
+  const steps = [];
   for (let link = history; link; link = link.earlier) {
     if (link === origin) return steps;
-    steps++;
+    steps.push(link.step);
   }
-  return Infinity;
+  return undefined;
 }
 
-/** Finds what has become of one DataFrame's column. If both sides of a join have it, the nearer side's is meant. */
+/**
+ * Finds what has become of one DataFrame's column. If both sides of a join have it, it means the side that is that very
+ * DataFrame. If neither is, it is ambiguous.
+ */
 function descendantOf(original: Attribute, scope: Scope): Value {
-  for (const attributes of [scope.columns, scope.hidden]) {
-    const steps = attributes.map((attribute) => stepsSince(original.history, attribute));
-    const fewest = Math.min(...steps);
-    if (fewest === Infinity) continue;
-    const nearestOnes = attributes.filter((_, index) => steps[index] === fewest);
-    return valueOfAttribute(onlyOne(nearestOnes, original.name)!);
-  }
+  const descendants = [...scope.columns, ...scope.hidden].flatMap((attribute) => {
+    const steps = stepsSince(original.history, attribute);
+    return steps ? [{ attribute, steps }] : [];
+  });
+  // The step at which two copies meet is the first that both go through.
+  const isJoinedDirectly = (steps: object[]) =>
+    steps.length === 0 || descendants.every((other) => other.steps.includes(steps.at(-1)!));
+  const all = descendants.map(({ attribute }) => attribute);
+  const direct = descendants.filter(({ steps }) => isJoinedDirectly(steps)).map(({ attribute }) => attribute);
+  const candidates = direct.length > 0 ? direct : all;
+  const visible = candidates.filter((attribute) => scope.columns.includes(attribute));
+  const found = onlyOne(visible.length > 0 ? visible : candidates, original.name);
+  if (found) return valueOfAttribute(found);
   const problem = `The column ${original.name} is of a DataFrame that this one does not hold.`;
   throw droppedColumn(original.name, scope) ?? new BrazierError('UNKNOWN_COLUMN', problem);
 }

@@ -3,7 +3,7 @@ import type { Template } from './call.js';
 import { asBigint, asDouble, asText } from './cast.js';
 import { Typed } from './expression.js';
 import { nullIfAnyNull } from './snippets.js';
-import { BOOLEAN, STRING } from './types.js';
+import { BOOLEAN, STRING, typeMismatch } from './types.js';
 
 /** Spark counts from 1, takes 0 for 1, and counts a negative position from the end. */
 export function substringSql(given: Typed, givenPosition: Typed, givenLength: Typed): Typed {
@@ -30,4 +30,17 @@ export function likeTest(operator: 'LIKE' | 'ILIKE'): Template {
 
 export function isNaNSql(value: Typed): Typed {
   return new Typed(`coalesce(isnan(${asDouble(value)}), FALSE)`, BOOLEAN);
+}
+
+/** RE2 would take Java's intersection of classes, as in `[a-z&&[^b]]`, for plain characters. */
+export function asRegex(pattern: Typed): Typed {
+  const unescaped = String(pattern.literal?.value).replace(/\\[^]/g, '_');
+  if (/\[[^\]]*&&\[/.test(unescaped)) {
+    throw typeMismatch('A regular expression cannot intersect classes with &&. List the characters in one class.');
+  }
+  return asText(pattern);
+}
+
+export function regexTest(text: Typed, pattern: Typed): Typed {
+  return new Typed(`regexp_matches(${asText(text)}, ${asRegex(pattern)})`, BOOLEAN);
 }

@@ -10,6 +10,7 @@ import { decimalQuotient } from '../expressions/arithmetic.js';
 import type { AggregateTemplate } from '../expressions/call.js';
 import { asBoolean, asDouble, asText } from '../expressions/cast.js';
 import { standaloneSql, Typed } from '../expressions/expression.js';
+import { orderKeyOf, pickByOrder } from '../expressions/nested-order.js';
 import { failIf, nullIfAnyNull, typedAs } from '../expressions/snippets.js';
 import { BIGINT, commonType, DOUBLE, isInteger, isString } from '../expressions/types.js';
 import { aggregateFunction } from './define.js';
@@ -17,6 +18,14 @@ import { aggregateFunction } from './define.js';
 /** Makes the template of one of DuckDB's aggregates, whose operands are converted first. */
 function plain(name: string, convert = (operand: Typed) => operand): AggregateTemplate {
   return ({ over }, ...operands) => `(${name}(${operands.map(convert).join(', ')}) ${over})`;
+}
+
+function extreme(name: 'min' | 'max'): AggregateTemplate {
+  return ({ over }, value) => pickByOrder([value], ([operand]) => `(${name}(${operand}) ${over})`);
+}
+
+function atExtreme(name: 'arg_min_null' | 'arg_max_null'): AggregateTemplate {
+  return ({ over }, value, order) => `(${name}(${value}, ${orderKeyOf(order)}) ${over})`;
 }
 
 function isPresentConstant({ literal }: Typed): boolean {
@@ -150,7 +159,7 @@ export function mean<A extends ColumnOrName>(column: A): Computed<QuotientOf<Typ
  * await spark.range(1, 5).agg({ x: min('id') }).first(); // => { x: 1n }
  */
 export function min<A extends ColumnOrName>(column: A): Computed<TypeOf<A> | null, A> {
-  return aggregateFunction('min', [column], plain('min'));
+  return aggregateFunction('min', [column], extreme('min'));
 }
 
 /**
@@ -159,7 +168,7 @@ export function min<A extends ColumnOrName>(column: A): Computed<TypeOf<A> | nul
  * await spark.range(1, 5).agg({ x: max('id') }).first(); // => { x: 4n }
  */
 export function max<A extends ColumnOrName>(column: A): Computed<TypeOf<A> | null, A> {
-  return aggregateFunction('max', [column], plain('max'));
+  return aggregateFunction('max', [column], extreme('max'));
 }
 
 /**
@@ -171,7 +180,7 @@ export function minBy<A extends ColumnOrName, B extends ColumnOrName>(
   column: A,
   order: B,
 ): Computed<TypeOf<A> | null, A | B> {
-  return aggregateFunction('min_by', [column, order], plain('arg_min_null'));
+  return aggregateFunction('min_by', [column, order], atExtreme('arg_min_null'));
 }
 
 /**
@@ -183,7 +192,7 @@ export function maxBy<A extends ColumnOrName, B extends ColumnOrName>(
   column: A,
   order: B,
 ): Computed<TypeOf<A> | null, A | B> {
-  return aggregateFunction('max_by', [column, order], plain('arg_max_null'));
+  return aggregateFunction('max_by', [column, order], atExtreme('arg_max_null'));
 }
 
 function endOf(end: 'first' | 'last', ignoresNulls: boolean): AggregateTemplate {

@@ -17,6 +17,7 @@ import { asBigint, cast, itemTypeOf, unify } from '../expressions/cast.js';
 import { mapValue } from '../expressions/elements.js';
 import { Typed } from '../expressions/expression.js';
 import { distinctNames } from '../expressions/names.js';
+import { holdsValues, withOrderKey, withoutOrderKey } from '../expressions/nested-order.js';
 import { failIf, joinSql, nullIfAnyNull, structSql, typedAs, withValues, type Sql } from '../expressions/snippets.js';
 import { BIGINT, commonType, INT, isInteger, listOf, STRING } from '../expressions/types.js';
 import { columnOrConstant, constant, ofNamedValues, scalar, variadic } from './define.js';
@@ -30,6 +31,24 @@ function withItem(list: Typed, item: Typed): [Typed, Typed] {
 function asLists(lists: Typed[]): Typed[] {
   lists.forEach(itemTypeOf);
   return unify(lists);
+}
+
+/** Gives nothing if DuckDB orders the items as Spark does. */
+function itemsWithOrderKeys(list: Typed): string | undefined {
+  const { type } = list;
+  if (type.kind !== 'list' || !holdsValues(type.item)) return undefined;
+  return `list_transform(${list}, lambda item: ${withOrderKey(new Typed('item', type.item))})`;
+}
+
+function extremeItem(name: 'list_min' | 'list_max', list: Typed): string {
+  const pairs = itemsWithOrderKeys(list);
+  return pairs ? withoutOrderKey(`${name}(${pairs})`) : `${name}(${list})`;
+}
+
+function sortedSql(list: Typed, directions: string): string {
+  const pairs = itemsWithOrderKeys(list);
+  if (!pairs) return `list_sort(${list}, ${directions})`;
+  return `list_transform(list_sort(${pairs}, ${directions}), lambda pair: ${withoutOrderKey('pair')})`;
 }
 
 function hasNull(list: Sql): string {
@@ -284,7 +303,7 @@ export function arrayPrepend<A extends ColumnOrName, B extends ColumnOrValue>(
  * await spark.range(1).select({ x: arrayMax(lit([1, 3, null])) }).first(); // => { x: 3 }
  */
 export function arrayMax<A extends ColumnOrName>(column: A): Computed<ItemOf<TypeOf<A>> | null, A> {
-  return scalar('array_max', [column], (list) => `list_max(${list})`);
+  return scalar('array_max', [column], (list) => extremeItem('list_max', list));
 }
 
 /**
@@ -293,7 +312,7 @@ export function arrayMax<A extends ColumnOrName>(column: A): Computed<ItemOf<Typ
  * await spark.range(1).select({ x: arrayMin(lit([1, 3, null])) }).first(); // => { x: 1 }
  */
 export function arrayMin<A extends ColumnOrName>(column: A): Computed<ItemOf<TypeOf<A>> | null, A> {
-  return scalar('array_min', [column], (list) => `list_min(${list})`);
+  return scalar('array_min', [column], (list) => extremeItem('list_min', list));
 }
 
 /**
@@ -365,10 +384,8 @@ export function flatten<A extends ColumnOrName>(column: A): Computed<ItemOf<Type
  */
 export function sortArray<A extends ColumnOrName>(column: A, ascending = true): Computed<TypeOf<A>, A> {
   checkAscending(ascending);
-  return scalar(
-    'sort_array',
-    [column, constant(ascending)],
-    (list) => `list_sort(${list}, ${ascending ? "'ASC', 'NULLS FIRST'" : "'DESC', 'NULLS LAST'"})`,
+  return scalar('sort_array', [column, constant(ascending)], (list) =>
+    sortedSql(list, ascending ? "'ASC', 'NULLS FIRST'" : "'DESC', 'NULLS LAST'"),
   );
 }
 
@@ -378,7 +395,7 @@ export function sortArray<A extends ColumnOrName>(column: A, ascending = true): 
  * await spark.range(1).select({ x: arraySort(lit([2, null, 1])) }).first(); // => { x: [1, 2, null] }
  */
 export function arraySort<A extends ColumnOrName>(column: A): Computed<TypeOf<A>, A> {
-  return scalar('array_sort', [column], (list) => `list_sort(${list}, 'ASC', 'NULLS LAST')`);
+  return scalar('array_sort', [column], (list) => sortedSql(list, "'ASC', 'NULLS LAST'"));
 }
 
 /**

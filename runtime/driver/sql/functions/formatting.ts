@@ -1,6 +1,6 @@
 // These functions write values as text in a given format.
 import { quoteText } from '../../../shared/sql/schema/quote.js';
-import { MAX_PRECISION } from '../../../shared/sql/values/data-type.js';
+import { MAX_PRECISION, sqlOfType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
 import { checkInteger } from '../../arguments.js';
 import type { ColumnOrName } from '../columns/column-types.js';
@@ -41,6 +41,14 @@ function groupedSql(text: string): string {
   return withValues({ written: text }, String.raw`${whole} || regexp_extract(written, '\.\d*')`);
 }
 
+const BITS_IN: Record<string, number | undefined> = { TINYINT: 8, SMALLINT: 16, INTEGER: 32 };
+
+/** Java writes a negative number in as many bits as its type has, and DuckDB in 64. */
+function ownBitsSql(value: Typed): Sql {
+  const bits = BITS_IN[sqlOfType(value.type)];
+  return bits === undefined ? value : `(CAST(${value} AS BIGINT) & ${2 ** bits - 1})`;
+}
+
 const FORMAT_SPECIFIER = /(%(?:\d+\$)?[-+ 0,#]*\d*(?:\.\d+)?[a-zA-Z%])/;
 
 /** Java rounds a half up where C rounds to even, and writes null for a null. */
@@ -56,7 +64,8 @@ function specifierSql(specifier: string, value: Typed): string {
   }
   const pattern = quoteText(specifier.replace(/\d+\$/, ''));
   const ofNull = asString(quoteText('null'.slice(0, Number(precision ?? 4))));
-  if (letter !== 'f') return `coalesce(printf(${pattern}, ${value}), ${ofNull})`;
+  if (letter === 'd') return `coalesce(printf(${pattern}, ${value}), ${ofNull})`;
+  if (letter !== 'f') return `coalesce(printf(${pattern}, ${ownBitsSql(value)}), ${ofNull})`;
   const number = asDouble(value);
   const magnitude = roundSql(new Typed(`abs(${number})`, DOUBLE), Number(precision ?? 6), 'awayFromZero');
   const rounded = `${magnitude} * if(${number} < 0, -1, 1)`;
@@ -72,6 +81,9 @@ export function formatString<A extends ColumnOrName[]>(pattern: string, ...colum
   return scalar('format_string', [constant(pattern), ...columns], (_, ...values) => {
     const unused = [...values];
     const pieces = pattern.split(FORMAT_SPECIFIER).map((piece, index) => {
+      if (index % 2 === 0 && piece.includes('%')) {
+        throw typeMismatch(`${piece.slice(piece.indexOf('%'))} is no format. There are %s, %d, %x, %o, %f and %%.`);
+      }
       if (index % 2 === 0) return quoteText(piece);
       if (piece === '%%' || piece === '%n') return quoteText(piece === '%%' ? '%' : '\n');
       const place = /^%(\d+)\$/.exec(piece)?.[1];

@@ -25,8 +25,9 @@ import { call, type Template } from '../expressions/call.js';
 import { asDouble, asText, unify } from '../expressions/cast.js';
 import { precompute, Typed } from '../expressions/expression.js';
 import { caseWhen, compare } from '../expressions/logic.js';
+import { pickByOrder } from '../expressions/nested-order.js';
 import { seededDraws } from '../expressions/seeded-draw.js';
-import { typedAs } from '../expressions/snippets.js';
+import { typedAs, type Sql } from '../expressions/snippets.js';
 import { withSortOrder } from '../expressions/sort-keys.js';
 import { sqlExpression } from '../expressions/sql-expression.js';
 import { isNaNSql } from '../expressions/strings.js';
@@ -87,7 +88,9 @@ function ofCommonType(name: string): Template {
   return (...operands) => {
     if (operands.length === 0) throw typeMismatch('It needs an argument.');
     const unified = unify(operands);
-    return new Typed(`${name}(${unified.join(', ')})`, unified[0].type);
+    const callOf = (values: Sql[]) => `${name}(${values.join(', ')})`;
+    const goesByOrder = name === 'greatest' || name === 'least';
+    return new Typed(goesByOrder ? pickByOrder(unified, callOf) : callOf(unified), unified[0].type);
   };
 }
 

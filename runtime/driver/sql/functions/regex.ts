@@ -7,7 +7,7 @@ import type { Computed } from '../columns/column.js';
 import { asText } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
 import { failIf, joinSql, nullIfAnyNull, typedAs, withValues } from '../expressions/snippets.js';
-import { textTest } from '../expressions/strings.js';
+import { asRegex, regexTest } from '../expressions/strings.js';
 import { INT, typeMismatch } from '../expressions/types.js';
 import { constant, scalar } from './define.js';
 
@@ -24,10 +24,10 @@ export function split<A extends ColumnOrName, B extends AnyColumn | string>(
   checkInteger('The limit', limit);
   return scalar('split', [column, constant(pattern), constant(limit)], (given, regex) => {
     const text = asText(given);
-    const all = `string_split_regex(${text}, ${asText(regex)})`;
+    const all = `string_split_regex(${text}, ${asRegex(regex)})`;
     const pieces = regex.literal ? all : nullIfAnyNull([regex], all);
     if (limit < 1) return pieces;
-    const consumed = `list_concat(pieces[:${limit - 1}], regexp_extract_all(${text}, ${asText(regex)})[:${limit - 1}])`;
+    const consumed = `list_concat(pieces[:${limit - 1}], regexp_extract_all(${text}, ${asRegex(regex)})[:${limit - 1}])`;
     const rest = `substr(${text}, length(${joinSql(consumed, "''")}) + 1)`;
     return withValues({ pieces }, `if(len(pieces) > ${limit}, list_append(pieces[:${limit - 1}], ${rest}), pieces)`);
   });
@@ -76,12 +76,16 @@ export function regexpReplace<A extends ColumnOrName, B extends AnyColumn | stri
 ): Computed<string | null, A | ColumnIn<B> | ColumnIn<C>> {
   const naming = (...names: string[]) => `regexp_replace(${names.join(', ')}, 1)`;
   return scalar(naming, [column, constant(pattern), constant(replacement)], (text, regex, rewrite) => {
-    const groups =
-      String(rewrite.literal?.value)
-        .replace(/\\[^]/g, '_')
-        .match(/(?<=\$)\d/g) ?? [];
-    groups.forEach((group) => checkGroup(regex, Number(group)));
-    return `regexp_replace(${asText(text)}, ${asText(regex)}, ${replacementSql(rewrite)}, 'g')`;
+    const unescaped = String(rewrite.literal?.value).replace(/\\[^]/g, '_');
+    for (const [, digit, nextDigit] of unescaped.matchAll(/\$(\d)(\d?)/g)) {
+      checkGroup(regex, Number(digit));
+      // Java takes a second digit for part of the number if the pattern has such a group.
+      const group = Number(digit + nextDigit);
+      if (regex.literal && group > 9 && group <= groupCount(regex)) {
+        throw typeMismatch(`A replacement can name only the groups up to $9, and not $${group}.`);
+      }
+    }
+    return `regexp_replace(${asText(text)}, ${asRegex(regex)}, ${replacementSql(rewrite)}, 'g')`;
   });
 }
 
@@ -98,7 +102,7 @@ export function regexpExtract<A extends ColumnOrName, B extends AnyColumn | stri
   checkInteger('The group', group, 0);
   return scalar('regexp_extract', [column, constant(pattern), constant(group)], (text, regex) => {
     checkGroup(regex, group);
-    return `regexp_extract(${asText(text)}, ${asText(regex)}, ${group})`;
+    return `regexp_extract(${asText(text)}, ${asRegex(regex)}, ${group})`;
   });
 }
 
@@ -116,7 +120,7 @@ export function regexpExtractAll<A extends ColumnOrName, B extends ColumnOrName>
   checkInteger('The group', group, 0);
   return scalar('regexp_extract_all', [column, pattern, constant(group)], (text, regex) => {
     checkGroup(regex, group);
-    return `list_transform(regexp_extract_all(${asText(text)}, ${asText(regex)}, ${group}), lambda found: coalesce(found, ''))`;
+    return `list_transform(regexp_extract_all(${asText(text)}, ${asRegex(regex)}, ${group}), lambda found: coalesce(found, ''))`;
   });
 }
 
@@ -129,7 +133,7 @@ export function regexpLike<A extends ColumnOrName, B extends ColumnOrName>(
   column: A,
   pattern: B,
 ): Computed<boolean | null, A | B> {
-  return scalar('REGEXP_LIKE', [column, pattern], textTest('regexp_matches'));
+  return scalar('REGEXP_LIKE', [column, pattern], regexTest);
 }
 
 /**
@@ -142,6 +146,6 @@ export function regexpCount<A extends ColumnOrName, B extends ColumnOrName>(
   pattern: B,
 ): Computed<Int | null, A | B> {
   return scalar('regexp_count', [column, pattern], (text, regex) =>
-    typedAs(`len(regexp_extract_all(${asText(text)}, ${asText(regex)}))`, INT),
+    typedAs(`len(regexp_extract_all(${asText(text)}, ${asRegex(regex)}))`, INT),
   );
 }

@@ -16,7 +16,7 @@ import {
 } from '../expressions/expression.js';
 import { compare } from '../expressions/logic.js';
 import { textSql } from '../expressions/to-text.js';
-import { BOOLEAN, isBoolean, isNumeric, isString, STRING, typeMismatch } from '../expressions/types.js';
+import { BOOLEAN, isBoolean, isFloating, isNumeric, isString, STRING, typeMismatch } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { checkPivotValues, MAX_PIVOT_VALUES } from '../text/pivot-values.js';
 import { aggregateValues, distinct, resolveGrouping, type Grouping } from './aggregate.js';
@@ -47,17 +47,22 @@ function headingsOf(values: readonly unknown[], context: Context): Promise<Headi
   return Promise.all(values.map(headingOf));
 }
 
+/** -0.0 equals 0.0, so either may stand for their group. Adding zero makes both 0.0. */
+function headingSql({ sql, type }: Typed): string {
+  return textSql(new Typed(isFloating(type) ? `(${sql} + 0)` : sql, type));
+}
+
 /** Values are found and matched as text, which keeps all their digits. */
 async function findHeadings(relation: Relation, column: Expression, context: Context): Promise<Heading[]> {
   const keys = distinct(await select(relation, [column], context));
   const [key] = keys.columns;
-  const text = textSql(new Typed(key.sql, key.type));
+  const text = headingSql(new Typed(key.sql, key.type));
   const sql = `SELECT ${text} AS heading ${fromAndWhere(keys)} ORDER BY ${key.sql} NULLS FIRST LIMIT ${MAX_PIVOT_VALUES + 1}`;
   const rows = await context.collect(sourceOf(keys, sql));
   checkPivotValues(rows.length, key.name);
   return rows.map(({ heading }) => ({
     name: String(heading),
-    matches: (value) => new Typed(`(${textSql(value)} IS NOT DISTINCT FROM ${literalOf(heading)})`, BOOLEAN),
+    matches: (value) => new Typed(`(${headingSql(value)} IS NOT DISTINCT FROM ${literalOf(heading)})`, BOOLEAN),
   }));
 }
 

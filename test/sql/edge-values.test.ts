@@ -1,0 +1,124 @@
+// Inputs at which DuckDB's or JavaScript's own meaning is not Spark's. The expected values follow Spark's documentation.
+import {
+  array,
+  arrayMax,
+  col,
+  collectList,
+  desc,
+  formatString,
+  greatest,
+  lit,
+  max,
+  maxBy,
+  min,
+  rank,
+  regexpReplace,
+  sortArray,
+  SparkSession,
+  struct,
+  Window,
+} from 'brazier/sql';
+import { afterAll, describe, expect, test } from 'vitest';
+
+const conf = { 'spark.ui.enabled': false, 'spark.log.level': 'off' };
+const spark = await SparkSession.create({ master: 'local[2]', conf });
+afterAll(() => spark.stop());
+
+const valueOf = async (column) => (await spark.range(1).select({ value: column }).first()).value;
+
+describe('a null within a struct or an array is the least value', () => {
+  const [undated, early, late] = [
+    { day: null, price: 9 },
+    { day: 1, price: 5 },
+    { day: 2, price: 3 },
+  ];
+  const prices = spark.createDataFrame([early, undated, late], 'day int, price int');
+  const entry = struct('day', 'price');
+
+  test('for aggregates and the functions of arrays', async () => {
+    const entries = collectList(entry);
+    const found = prices.agg({
+      latest: max(entry),
+      earliest: min(array(entry)),
+      price: maxBy('price', entry),
+      sorted: sortArray(entries),
+      last: arrayMax(entries),
+    });
+    expect(await found.first()).toEqual({
+      latest: late,
+      earliest: [undated],
+      price: 3,
+      sorted: [undated, early, late],
+      last: late,
+    });
+  });
+
+  test('for orders, windows and comparisons', async () => {
+    expect(await prices.orderBy(entry).collect()).toEqual([undated, early, late]);
+    const ranked = prices.withColumn('place', rank().over(Window.orderBy(desc(array('day')))));
+    expect(await ranked.where('day is null').first()).toMatchObject({ place: 3 });
+    const [withNull, withTwo] = [array(lit(1), lit(null)), array(lit(1), lit(2))];
+    expect(await valueOf(struct(withNull.lt(withTwo), greatest(withNull, lit(null), withTwo)))).toEqual({
+      col1: true,
+      col2: [1, 2],
+    });
+  });
+});
+
+describe("a DataFrame's own column, where both sides of a join come from it,", () => {
+  const numbers = spark.range(3);
+
+  test('is ambiguous if neither side is that DataFrame', async () => {
+    const [left, right] = [numbers.where('id > 0').select('id'), numbers.alias('right')];
+    const joined = left.join(right, numbers.col('id').lt(right.col('id')));
+    await expect(joined.count()).rejects.toThrow('ambiguous');
+  });
+
+  test('is the key of its own side after a join by name', async () => {
+    const some = numbers.where('id = 1');
+    const joined = numbers.where('id < 2').limit(5).join(some, 'id', 'left');
+    expect(await joined.where(some.col('id').isNull()).collect()).toEqual([{ id: 0n }]);
+    const withExtra = some.union(spark.range(7, 8));
+    const unmatched = withExtra.join(numbers, 'id', 'left').where(numbers.col('id').isNull());
+    expect(await unmatched.collect()).toEqual([{ id: 7n }]);
+  });
+});
+
+test("replace takes an object's key for a number or a flag, unless its replacement is text", async () => {
+  const row = spark.createDataFrame([{ level: -999, code: '-999', id: 9007199254740993n, flag: true }]);
+  const replaced = (pairs) => row.replace(pairs).first();
+  expect(await replaced({ '-999': 0, '9007199254740993': 1n, true: false })).toEqual({
+    level: 0,
+    code: '-999',
+    id: 1n,
+    flag: false,
+  });
+  expect(await replaced({ '-999': 'none' })).toMatchObject({ level: -999, code: 'none' });
+  expect(await replaced({ '-999': null })).toMatchObject({ level: null, code: null });
+});
+
+test('a pivot puts both zeros in one column', async () => {
+  const zeros = spark.createDataFrame(
+    [
+      [1, -0],
+      [2, 0],
+    ],
+    'id int, change double',
+  );
+  expect(await zeros.groupBy('id').pivot(col('change')).count().orderBy('id').collect()).toEqual([
+    { id: 1, '0.0': 1n },
+    { id: 2, '0.0': 1n },
+  ]);
+});
+
+test('formatString writes a negative number in the bits of its type', async () => {
+  expect(await valueOf(formatString('%x %x', lit(-1), lit(-1n)))).toBe('ffffffff ffffffffffffffff');
+});
+
+test.each([
+  ['%(d is no format', formatString('%(d', lit(-5))],
+  ['only the groups up to $9', regexpReplace(lit('a'), '(.)'.repeat(10), '$10')],
+  ['cannot intersect classes', lit('a').rlike('[a-z&&[^b]]')],
+])("Java's syntax that would be taken for plain text is an error: %s", async (message, column) => {
+  await expect(valueOf(column)).rejects.toThrow(message);
+});
