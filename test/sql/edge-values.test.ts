@@ -97,6 +97,24 @@ test("replace takes an object's key for a number or a flag, unless its replaceme
   expect(await replaced({ '-999': null })).toMatchObject({ level: null, code: null });
 });
 
+test('a map and a time with no zone keep their types through a map with no schema', async () => {
+  await using tokyo = await SparkSession.create({
+    master: 'local[1]',
+    conf: { ...conf, 'spark.sql.session.timeZone': 'Asia/Tokyo' },
+  });
+  const at = new Date('2031-01-01T10:00:00Z');
+  const rows = [
+    { tags: { a: 'x' }, prices: [{ 1: '2.5' }], none: {}, at },
+    { tags: { b: 'y' }, prices: [{}], none: {}, at },
+  ];
+  const schema = 'tags map<string,string>, prices array<map<int,decimal(3,1)>>, none map<string,int>, at timestamp_ntz';
+  const frame = tokyo.createDataFrame(rows, schema);
+  const mapped = frame.map((row) => row);
+  expect(await mapped.dtypes()).toEqual(await frame.dtypes());
+  expect(await mapped.collect()).toEqual(rows);
+  expect(await frame.map(() => ({ tags: { a: 1, b: 'x' } })).schema()).toEqual({ tags: { a: 'number', b: 'string' } });
+});
+
 test('a pivot puts both zeros in one column', async () => {
   const zeros = spark.createDataFrame(
     [

@@ -11,6 +11,7 @@ import {
   monotonicallyIncreasingId,
   rank,
   SparkSession,
+  sum,
   udf,
   uuid,
   Window,
@@ -67,6 +68,23 @@ describe('an order whose keys are not columns', () => {
     ];
     for (const result of results) expect(await result.where('v >= 350000').count()).toBe(50_000);
   });
+});
+
+test("a window with no order of its own follows the DataFrame's", async () => {
+  const windowed = spark
+    .range(1, 4)
+    .orderBy(desc('id'))
+    .select({
+      running: sum('id').over(Window.rowsBetween(Window.unboundedPreceding, 0)),
+      all: collectList('id').over(Window.partitionBy()),
+      newest: first('id', true).over(Window.partitionBy(col('id').mod(2))),
+    });
+  const all = [3n, 2n, 1n];
+  expect(await windowed.collect()).toEqual([
+    { running: 3n, all, newest: 3n },
+    { running: 5n, all, newest: 2n },
+    { running: 6n, all, newest: 3n },
+  ]);
 });
 
 describe('a seeded split', () => {

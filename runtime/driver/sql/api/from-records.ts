@@ -4,6 +4,7 @@ import type { Field } from '../../../shared/sql/schema/field.js';
 import type { StructType } from '../../../shared/sql/values/data-type.js';
 import { NO_DIGITS, widenDigits, type ValuePath } from '../../../shared/sql/values/digits.js';
 import { inferStruct, mergeStructs, NO_FIELDS, settleType } from '../../../shared/sql/values/infer-type.js';
+import { parseType } from '../../../shared/sql/values/parse-type.js';
 import { digitsOfPartition, typeOfPartition } from '../../../shared/sql/values/partition-type.js';
 import { columnsOfRecords, recordsOfColumns } from '../../../shared/sql/values/records.js';
 import { fieldsOfStruct, structOf, type Schema } from '../../../shared/sql/values/type-names.js';
@@ -17,6 +18,7 @@ import { isOrdered, orderedByPosition } from '../relations/positions.js';
 import { relationOfFields } from '../relations/relation.js';
 import { withKeptTypes } from './kept-types.js';
 import { Plan, type Session } from './plan.js';
+import { withRestoredTypes } from './restored-types.js';
 
 /** A list of names gives the names of rows that are arrays, and leaves their types to be inferred. */
 export type SchemaOrNames = Schema | string | readonly string[];
@@ -106,7 +108,9 @@ export function planOfRdd(
   const site = engine.callSite();
   return new Plan(session, operator, async () => {
     const found = await engine.asOperator(operator, () => types.collect(), site);
-    const inferred = inOrderOf(settleType(found.reduce((a, b) => mergeStructs(a, b), NO_FIELDS)), schema);
+    const merged = found.reduce((a, b) => mergeStructs(a, b), NO_FIELDS);
+    const fields = (kept.recipe.tableFields ?? []).map(({ name, type }) => ({ name, type: parseType(type) }));
+    const inferred = inOrderOf(settleType(withRestoredTypes(merged, { kind: 'struct', fields })), schema);
     const timeZone = engine.settings['spark.sql.session.timeZone'];
     const { struct, ambiguous } = await withKeptTypes(inferred, kept.recipe.tableFields ?? [], timeZone, (paths) =>
       engine.asOperator(operator, () => measureDigits(kept, paths, schema), site),

@@ -166,7 +166,8 @@ export function aggregateCall(
       const withClauses = (clauses: AggregateClauses): Template => template.bind(undefined, clauses);
       const bare = { over: window ? 'OVER ()' : '', orderBy: '' };
       const { type } = await instantiate(name, values, withClauses(bare), scope);
-      const clauses = { over: window?.sql ?? '', orderBy: scope.order && !window ? `ORDER BY ${scope.order}` : '' };
+      const order = window ? window.argumentOrder : scope.order;
+      const clauses = { over: window?.sql ?? '', orderBy: order ? `ORDER BY ${order}` : '' };
       const typedTemplate: Template = (...typed) => new Typed(String(template(clauses, ...typed)), type);
       const value = await applyInPlace(naming, values, typedTemplate, scope);
       return { ...value, emptyResult, traits: { ...value.traits, [window ? 'isWindow' : 'isAggregate']: true } };

@@ -84,8 +84,8 @@ export interface Scope {
   earlierAliases?: readonly Value[];
   /** Finds the column in which an earlier `agg` put an aggregate. */
   findAggregate?: (aggregate: Expression) => Promise<Value | undefined>;
-  /** An aggregate or a window function takes this OVER clause. */
-  window?: { sql: string; isOrdered: boolean };
+  /** An aggregate or a window function takes this OVER clause. If that has no order, `first` and its like take the other. */
+  window?: { sql: string; isOrdered: boolean; argumentOrder?: string };
   /** This is the order of the rows, as the keys of an ORDER BY. */
   order?: string;
   /** Gives the query of the rows that expressions are applied to. */

@@ -58,7 +58,8 @@ async function resolveText(text: string, scope: Scope): Promise<Value> {
     const [besideColumn] = await Promise.allSettled([probe(`${probed}, t.other`)]);
     if (besideColumn.status === 'rejected') traits.isAggregate = true;
   }
-  const ordering = scope.order && !scope.window ? orderAggregates(node, sql, scope.order) : [];
+  const order = scope.window ? scope.window.argumentOrder : scope.order;
+  const ordering = order ? orderAggregates(node, sql, order) : [];
   const whole = template(scope.window ? ` ${scope.window.sql}` : '', ordering);
   const filled = fillOperands(whole, (index) => operands[index].sql);
   return { sql: filled, type, name: defaultName(node, sql.text, body), alias: node.alias, traits };

@@ -52,7 +52,16 @@ export function overWindow(expression: Expression, parts: WindowParts): Expressi
         const ordering = orderKeys.map((key, index) => `${textOf(key)} ${directions[index]}`);
         return overText(partitionKeys.map(textOf), ordering, frame);
       };
-      const window = { sql: clauseOf(standaloneSql, parts.frame), isOrdered: orderKeys.length > 0 };
+      // A window with no order of its own follows the DataFrame's, unless its rows are groups.
+      const rowOrder = orderKeys.length === 0 && !scope.groupKeys ? scope.order : undefined;
+      const isOrderedFrame = rowOrder && parts.frame?.unit === 'ROWS';
+      const window = {
+        sql: isOrderedFrame
+          ? overText(partitionKeys.map(standaloneSql), [rowOrder], parts.frame)
+          : clauseOf(standaloneSql, parts.frame),
+        isOrdered: orderKeys.length > 0,
+        argumentOrder: isOrderedFrame ? undefined : rowOrder,
+      };
       const value = await expression.resolve({ ...scope, window });
       if (!value.sql.includes(window.sql)) {
         throw new BrazierError('INVALID_EXPRESSION', `${value.name} is neither an aggregate nor a window function.`);

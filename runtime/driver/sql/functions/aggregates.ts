@@ -197,7 +197,7 @@ export function maxBy<A extends ColumnOrName, B extends ColumnOrName>(
 
 function endOf(end: 'first' | 'last', ignoresNulls: boolean): AggregateTemplate {
   return ({ over, orderBy }, value) => {
-    if (over) return `(${end}_value(${value}${ignoresNulls ? ' IGNORE NULLS' : ''}) ${over})`;
+    if (over) return `(${end}_value(${value} ${orderBy}${ignoresNulls ? ' IGNORE NULLS' : ''}) ${over})`;
     return `(${end}(${value} ${orderBy})${ignoresNulls ? ` FILTER (WHERE ${value} IS NOT NULL)` : ''})`;
   };
 }

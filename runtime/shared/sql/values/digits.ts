@@ -2,7 +2,7 @@
 import { types as builtIns } from 'node:util';
 import { fieldOf, isRecord } from './records.js';
 
-/** It leads to values within a record. A step is a field's name, or null for all the values of a list or a Map. */
+/** It leads to values within a record. A step is a field's name, or null for all the values of a list or a map. */
 export type ValuePath = (string | null)[];
 
 /** These are the most digits that were seen on each side of the decimal point. Days have none. */
@@ -28,9 +28,13 @@ export function digitsAt(value: unknown, path: ValuePath, depth = 0): Digits | n
   const step = path[depth];
   if (step !== null) return digitsAt(isRecord(value) ? fieldOf(value, step) : null, path, depth + 1);
   let digits: Digits | null = NO_DIGITS;
-  const items = builtIns.isMap(value) ? value.values() : (value as Iterable<unknown>);
-  for (const item of items) digits = widenDigits(digits, digitsAt(item, path, depth + 1));
+  for (const item of itemsOf(value)) digits = widenDigits(digits, digitsAt(item, path, depth + 1));
   return digits;
+}
+
+function itemsOf(container: unknown): Iterable<unknown> {
+  if (builtIns.isMap(container)) return container.values();
+  return Symbol.iterator in Object(container) ? (container as Iterable<unknown>) : Object.values(container as object);
 }
 
 function digitsOf(value: string | Date): Digits | null {

@@ -18,7 +18,7 @@ function cannotInfer(problem: string): BrazierError {
   return new BrazierError('CANNOT_INFER_SCHEMA', problem);
 }
 
-function isUnknown(type: DataType): boolean {
+export function isUnknown(type: DataType): boolean {
   return type.kind === 'simple' && type.sql === NULL_TYPE;
 }
 
@@ -57,7 +57,7 @@ function typeOfAll(values: Iterable<unknown>, path: string, depth: number): Data
 }
 
 /** Gives the one type that holds the values of both. */
-function mergeTypes(a: DataType, b: DataType, path = ''): DataType {
+export function mergeTypes(a: DataType, b: DataType, path = ''): DataType {
   if (a === b || isUnknown(b)) return a;
   if (isUnknown(a)) return b;
   if (a.kind === 'simple' && b.kind === 'simple' && a.sql === b.sql) return a;
