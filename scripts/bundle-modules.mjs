@@ -11,6 +11,13 @@ import { parse } from 'acorn';
 const RUNTIME = 'dist/runtime';
 const BUNDLES = `${RUNTIME}/bundles`;
 
+/** A bundle loads every package that its modules import, and an RDD's reader must not pay for another format's. */
+const LARGE_PACKAGES = new Map([
+  ['@duckdb/node-api', 'duckdb'],
+  ['hyparquet', 'parquet'],
+  ['papaparse', 'csv'],
+]);
+
 const ONCE = `function once(evaluate) {
   let exported;
   return () => (exported ??= evaluate());
@@ -31,11 +38,16 @@ function addWithImports(file, root, modules, importers) {
   // An import becomes a constant, which needs the other module to have run to its end.
   if (importers.includes(file)) throw new Error(`These modules import in a circle: ${[...importers, file].join(', ')}`);
   if (!modules.has(file)) modules.set(file, readModule(file));
-  const { roots, imports } = modules.get(file);
+  const { roots, imports, packages } = modules.get(file);
   if (roots.has(root)) return;
   roots.add(root);
   for (const { source } of imports) {
-    if (source.startsWith(RUNTIME)) addWithImports(source, root, modules, [...importers, file]);
+    if (source.startsWith(RUNTIME)) {
+      addWithImports(source, root, modules, [...importers, file]);
+      for (const name of modules.get(source).packages) packages.add(name);
+    } else if (LARGE_PACKAGES.has(source)) {
+      packages.add(LARGE_PACKAGES.get(source));
+    }
   }
 }
 
@@ -60,13 +72,17 @@ function readModule(file) {
   const changing = parts.exports.find(([, local]) => variables.includes(local));
   if (changing)
     throw new Error(`${file} exports the variable ${changing[0]}, whose importers would not see it change.`);
-  return { file, id, roots: new Set(), ...parts };
+  return { file, id, roots: new Set(), packages: new Set(), ...parts };
 }
 
-/** Modules share a bundle if the same roots need them, so that no thread reads much that it has no use for. */
-function bundleOf({ file, roots }) {
+/**
+ * Modules share a bundle if the same roots need them and they need the same large packages, so that no thread reads much
+ * that it has no use for.
+ */
+function bundleOf({ file, roots, packages }) {
   const folder = posix.parse(file.split('/')[2]).name;
-  return `${BUNDLES}/${folder}-for-${[...roots].join('-')}.js`;
+  const suffix = [...packages].sort().map((name) => `-with-${name}`);
+  return `${BUNDLES}/${folder}-for-${[...roots].join('-')}${suffix.join('')}.js`;
 }
 
 function bundleText(bundle, modules) {
