@@ -1,8 +1,9 @@
 // Moves the bytes of COPY between a connection and a scratch file. No value is parsed here.
 import { once } from 'node:events';
-import { closeSync, createReadStream, openSync, writeFileSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { dirname } from 'node:path';
 import { Query, type Connection as Protocol, type QueryConfig } from 'pg';
+import { BufferedFile } from '../../../shared/disk/buffered-file.js';
 import { explainFullDisk } from '../../../shared/disk/full-disk.js';
 import { MIB } from '../../../shared/settings/units.js';
 import type { Callback, Connection } from '../../../shared/sql/postgres/connection.js';
@@ -23,12 +24,12 @@ interface CopyProtocol extends Protocol {
 
 /** Runs a COPY TO STDOUT into a new file, after its `header`. */
 export async function copyToFile(connection: Connection, sql: string, path: string, header: string) {
-  const file = new RowFile(path);
+  const file = new RowFile(path, BUFFER_BYTES);
   try {
     file.add(Buffer.from(header));
     const { rowCount } = await connection.submit((callback) => new CopyOut(sql, file, callback));
     file.flush();
-    return { rows: rowCount!, bytes: file.bytes, longestRowBytes: file.longestRowBytes } satisfies CopiedRows;
+    return { rows: rowCount!, bytes: file.bytes, longestRowBytes: file.longestPieceBytes } satisfies CopiedRows;
   } catch (error) {
     throw explainFullDisk(file.failure ?? error, dirname(path));
   } finally {
@@ -47,34 +48,13 @@ export async function copyFromFile(connection: Connection, sql: string, path: st
 }
 
 /** Its writes block, so the server can send no faster than the disk takes the rows. */
-class RowFile {
+class RowFile extends BufferedFile {
   bytes = 0;
-  longestRowBytes = 0;
   failure?: unknown;
-  private readonly descriptor: number;
-  private readonly buffer = Buffer.allocUnsafeSlow(BUFFER_BYTES);
-  private buffered = 0;
-
-  constructor(path: string) {
-    this.descriptor = openSync(path, 'w');
-  }
 
   add(row: Buffer): void {
     this.bytes += row.length;
-    this.longestRowBytes = Math.max(this.longestRowBytes, row.length);
-    if (this.buffered + row.length > BUFFER_BYTES) this.flush();
-    if (row.length > BUFFER_BYTES) return writeFileSync(this.descriptor, row);
-    this.buffer.set(row, this.buffered);
-    this.buffered += row.length;
-  }
-
-  flush(): void {
-    writeFileSync(this.descriptor, this.buffer.subarray(0, this.buffered));
-    this.buffered = 0;
-  }
-
-  close(): void {
-    closeSync(this.descriptor);
+    this.write(row);
   }
 }
 

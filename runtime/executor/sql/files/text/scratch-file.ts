@@ -1,55 +1,39 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { BufferedFile } from '../../../../shared/disk/buffered-file.js';
 import { MIB } from '../../../../shared/settings/units.js';
 import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import type { TaskDatabase } from '../../database/task-database.js';
 
 const MIN_BUFFER_BYTES = 2 * MIB;
-/** A block shrinks to a few kilobytes when few columns are read, and each write has a fixed cost. */
-const PENDING_BYTES = MIB / 4;
+/** A block shrinks to a few kilobytes when few columns are read, so many go into one write. */
+const WRITE_BYTES = MIB / 4;
 
 /** DuckDB cannot read a range of a file, so a task copies its records to a file that DuckDB reads whole. */
 export class ScratchFile {
   /** This is its path, as SQL. */
   readonly sql: string;
-  private readonly descriptor: number;
-  private longestBlock = 0;
-  private readonly pending = Buffer.allocUnsafe(PENDING_BYTES);
-  private pendingLength = 0;
+  private readonly file: BufferedFile;
 
   constructor(db: TaskDatabase) {
     const path = db.scratchPath();
     this.sql = quoteText(path);
-    this.descriptor = openSync(path, 'w');
+    this.file = new BufferedFile(path, WRITE_BYTES);
   }
 
   /** A buffer of this size holds any two of its records. */
   get bufferBytes(): number {
-    return Math.max(MIN_BUFFER_BYTES, 2 * this.longestBlock + 2);
+    return Math.max(MIN_BUFFER_BYTES, 2 * this.file.longestPieceBytes + 2);
   }
 
   write(block: Buffer | string): void {
-    const bytes = typeof block === 'string' ? Buffer.from(block) : block;
-    this.longestBlock = Math.max(this.longestBlock, bytes.length);
-    if (this.pendingLength + bytes.length > PENDING_BYTES) this.flush();
-    if (bytes.length > PENDING_BYTES) {
-      writeFileSync(this.descriptor, bytes);
-    } else {
-      this.pending.set(bytes, this.pendingLength);
-      this.pendingLength += bytes.length;
-    }
+    this.file.write(typeof block === 'string' ? Buffer.from(block) : block);
   }
 
   close(): void {
     try {
-      this.flush();
+      this.file.flush();
     } finally {
-      closeSync(this.descriptor);
+      this.file.close();
     }
-  }
-
-  private flush(): void {
-    writeFileSync(this.descriptor, this.pending.subarray(0, this.pendingLength));
-    this.pendingLength = 0;
   }
 }
 
