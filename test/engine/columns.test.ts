@@ -4,8 +4,15 @@ import '../../dist/runtime/shared/closure/records.js';
 import { ByteReader, ByteWriter } from '../../dist/runtime/shared/values/bytes.js';
 import { ColumnKind } from '../../dist/runtime/shared/values/column-kind.js';
 import { compareContents, keysEqual } from '../../dist/runtime/shared/values/equality.js';
-import { encodeRecords, readFrame, writeTransientFrame } from '../../dist/runtime/shared/values/frames.js';
+import {
+  encodeRecords,
+  indexFramesOfPairs,
+  readFrame,
+  writeTransientFrame,
+} from '../../dist/runtime/shared/values/frames.js';
 import { hashKey, mix } from '../../dist/runtime/shared/values/hash.js';
+import { HeldValues } from '../../dist/runtime/shared/values/held-values.js';
+import { KeyIndex } from '../../dist/runtime/shared/values/key-index.js';
 import { KeyKind, partsOf } from '../../dist/runtime/shared/values/key-kind.js';
 
 class Point {
@@ -166,4 +173,91 @@ describe('keys that are objects', () => {
     const outcomes = Array.from({ length: 3000 }, () => others.map((other) => keysEqual(key, other)).join());
     expect(new Set(outcomes)).toEqual(new Set(['true,false,false,false']));
   });
+});
+
+describe('an index that gives back copies of its keys', () => {
+  const leaf = fc.constantFrom(
+    0,
+    1,
+    2.5,
+    -0,
+    NaN,
+    '',
+    'a',
+    'é',
+    'a string that is long',
+    '1',
+    1n,
+    true,
+    null,
+    undefined,
+  );
+  const text = fc.constantFrom('a', 'costarring', 'liquid', 'a string that is long', null);
+  const number = fc.constantFrom(0, 1, 2 ** 40, 0.5);
+  const shapes = [
+    (x, y) => [x, y],
+    (x, y) => ({ b: x, a: { '"]': y, at: new Date(1) } }),
+    (x, y) => ({ a: { at: new Date(1), '"]': y }, b: x }),
+    (x, y) => JSON.parse(`{"__proto__": ${JSON.stringify([String(x), String(y)])}}`),
+    (x, y) => new Point({ b: x, a: y }),
+  ];
+
+  test('numbers them as one that keeps the originals does, whatever shapes follow the first', () => {
+    const keysOf = (shape) => {
+      const usual = fc.tuple(text, number).map((parts) => shape(...parts));
+      const odd = fc.tuple(fc.constantFrom(...shapes), leaf, leaf).map(([make, ...parts]) => make(...parts));
+      const key = fc.oneof({ arbitrary: usual, weight: 12 }, odd, anyValue);
+      return fc.array(fc.tuple(fc.constantFrom('add', 'add', 'find'), key), { maxLength: 40, size: 'max' });
+    };
+    const property = fc.property(fc.constantFrom(...shapes).chain(keysOf), (calls) => {
+      const [originals, copies] = [new KeyIndex(), new KeyIndex('copies')];
+      for (const [method, key] of calls) expect(copies[method](key)).toBe(originals[method](key));
+      const ids = Uint32Array.from({ length: originals.size }, (_, id) => id);
+      expect(Array.from(copies.gather(ids), described)).toStrictEqual(Array.from(originals.gather(ids), described));
+      expect(copies.hashes()).toEqual(originals.hashes());
+    });
+    fc.assert(property, { seed: 1, numRuns: 400 });
+  });
+
+  test('holds no object for a key, and still finds it after keys whose strings are all new', () => {
+    const index = new KeyIndex('copies');
+    const keys = Array.from({ length: 10_000 }, (_, i) => [`a${i}`, `b${i}`, `c${i}`]);
+    const ids = keys.map((key) => index.add(key));
+    expect(index.keyAt(0)).not.toBe(keys[0]);
+    expect(index.keyAt(9999)).toBe(keys[9999]);
+    expect(keys.map((key) => index.find([...key]))).toEqual(ids);
+    expect(index.size).toBe(keys.length);
+  });
+});
+
+test('values that are held unbuilt come back as they were sent, in any order', () => {
+  const makers = [
+    (value, i) => ({ id: i, value, text: i % 3 ? `é${i}` : null, ...(i % 5 ? {} : { at: new Date(i) }) }),
+    (value, i) => new Point({ x: i / 2, inner: { value, name: i % 2 ? '€' : undefined } }),
+    (value, i) => [new Date(i), value],
+    (value) => value,
+  ];
+  const frame = fc.tuple(
+    fc.constantFrom(...makers),
+    fc.constantFrom(1, 63, 64, 150),
+    fc.array(anyValue, { minLength: 1 }),
+  );
+  const property = fc.property(fc.array(frame, { maxLength: 4 }), (frames) => {
+    const batches = frames.map(([make, length, some]) =>
+      Array.from({ length }, (_, i) => make(some[i % some.length], i)),
+    );
+    const out = new ByteWriter();
+    for (const values of batches) writeTransientFrame(out, { keys: new Int32Array(values.length), values });
+    const held = new HeldValues();
+    for (const { values } of indexFramesOfPairs([out.written()])) held.pushAll(values);
+    held.seal();
+    const all = batches.flat();
+    const rows = Uint32Array.from(all.keys()).sort((a, b) => mix(a) - mix(b));
+    const gather = held.inOrderOf(rows);
+    const half = rows.length >> 1;
+    const expected = Array.from(rows, (row) => described(all[row]));
+    expect([...gather(0, half), ...gather(half, rows.length)].map(described)).toStrictEqual(expected);
+    expect(Array.from(rows, (row) => described(held.get(row)))).toStrictEqual(expected);
+  });
+  fc.assert(property, { seed: 1, numRuns: 60 });
 });

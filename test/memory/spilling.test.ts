@@ -48,6 +48,17 @@ describe.each([undefined, 300, 11])('spilling after %s records', (threshold) => 
     expect(unordered(got)).toEqual(unordered(expected.map(([key, values]) => [key, [values.length, values, values]])));
   });
 
+  test('objects are grouped and sorted by keys that are objects', async () => {
+    const visits = Array.from({ length: 1200 }, (_, id) => ({ id, at: new Date(id), place: { city: `c${id % 7}` } }));
+    const cities = visits.slice(0, 7).map(({ place }) => place);
+    const groups = cities.map((place) => [place, visits.filter((visit) => visit.place.city === place.city)]);
+    const rdd = sc.parallelize(visits, 2);
+    const grouped = await rdd.groupBy(({ place }) => place, 1).collect();
+    expect(grouped.toSorted(([x], [y]) => x.city.localeCompare(y.city))).toEqual(groups);
+    const sorted = await rdd.sortBy(({ place, at }) => [place.city, at], true, 1).collect();
+    expect(sorted).toEqual(groups.flatMap(([, group]) => group));
+  });
+
   test('a group past the limit is not held as an array', async () => {
     const lazy = await a
       .groupByKey(1)

@@ -76,7 +76,7 @@ function mapOf<K, V>(
   for (const [position, pair] of pairs.entries()) {
     const [key, value] = asPair(pair) as [K, V];
     const keyId = index.add(key);
-    const firstKey = index.keys.get(keyId) as K;
+    const firstKey = index.keyAt(keyId) as K;
     if (keyId === MAX_MAP_SIZE) throw tooManyKeys(action);
     map.set(firstKey, keyId < map.size ? merge(map.get(firstKey) as V, value) : value);
     if (position % PAIRS_BETWEEN_CHECKS === 0) guard.check(1, map.size * MAP_GROWTH_BYTES);

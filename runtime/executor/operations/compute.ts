@@ -11,7 +11,7 @@ import { aggregate } from './aggregate.js';
 import { cogroup, group, sort } from './grouping.js';
 import { join } from './join.js';
 import { cartesian, concat, mapPartitions } from './partitions.js';
-import { range, readShuffle } from './sources.js';
+import { range, ShuffleFlow } from './sources.js';
 import { count, fold, limit, reduce, write } from './summaries.js';
 import type { TaskRun } from '../pipeline/task-run.js';
 import type { FragmentOperation, FragmentSplit } from '../../shared/sql/fragments/fragment.js';
@@ -119,7 +119,7 @@ function fragmentTaskOf(run: TaskRun, node: StageNode, operation: FragmentOperat
 }
 
 function inputsOf(run: TaskRun, dependency: StageDependency, partition: number): Input[] {
-  if (dependency.kind === 'shuffle') return [() => run.flow(readShuffle(run, dependency.shuffleId, partition))];
+  if (dependency.kind === 'shuffle') return [() => new ShuffleFlow(run, dependency.shuffleId, partition)];
   const parent = run.node(dependency.parent);
   return parentPartitions(dependency, partition).map((index) => async () => {
     // Awaiting unwinds the stack, so that a lineage of any depth can be opened.

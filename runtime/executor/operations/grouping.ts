@@ -1,6 +1,7 @@
 // These operations bring the values of each key together.
 import { formatSite } from '../../shared/closure/call-site.js';
 import type { StageNode } from '../../shared/plan/stage.js';
+import { valueIn } from '../../shared/values/indexed-column.js';
 import { NumericTextSample } from '../../shared/values/numeric-text.js';
 import { Grouper } from '../spill/grouper.js';
 import { Sorter } from '../spill/sorter.js';
@@ -9,6 +10,7 @@ import type { Flow } from '../pipeline/flow.js';
 import type { Tail } from '../pipeline/loop-compiler.js';
 import type { TaskRun } from '../pipeline/task-run.js';
 import { warnIfKeyTypesDiffer } from './key-type-warning.js';
+import { ShuffleFlow } from './sources.js';
 
 const sorting: Tail = {
   id: 'sort',
@@ -27,7 +29,14 @@ export const grouping: Tail = {
 export async function sort(run: TaskRun, node: StageNode, input: Flow, ascending: boolean): Promise<Flow> {
   const sorter = new Sorter(run.workspace, ascending);
   const sample = new NumericTextSample();
-  await input.drain(sorting, { sorter, sample });
+  if (input instanceof ShuffleFlow) {
+    for (const pairs of input.indexedPairs()) {
+      sample.offerAll(pairs.keys.length, (row) => valueIn(pairs.keys, row));
+      sorter.addAll(pairs);
+    }
+  } else {
+    await input.drain(sorting, { sorter, sample });
+  }
   const warning = sample.warningFor(node.operator, formatSite(node.site));
   if (warning) run.warn(warning.key, warning.message);
   return run.flow(sorter.sorted());
@@ -37,7 +46,11 @@ export async function group(run: TaskRun, inputs: Input[]): Promise<Flow> {
   const grouper = new Grouper(run.workspace, inputs.length);
   for (const [input, open] of inputs.entries()) {
     const flow = await open();
-    await flow.drain(grouping, { grouper, input });
+    if (flow instanceof ShuffleFlow) {
+      for (const pairs of flow.indexedPairs()) grouper.addAll(input, pairs);
+    } else {
+      await flow.drain(grouping, { grouper, input });
+    }
   }
   return run.flow(grouper.groups());
 }

@@ -1,6 +1,7 @@
 import type { RangeSplit } from '../../shared/plan/operation.js';
 import { BATCH_SIZE, lengthOf, type Batch } from '../../shared/values/column.js';
-import { readFrames } from '../../shared/values/frames.js';
+import { indexFramesOfPairs, readFrames, type IndexedPairs } from '../../shared/values/frames.js';
+import { Flow } from '../pipeline/flow.js';
 import { readSegments } from '../pipeline/read-segments.js';
 import type { TaskRun } from '../pipeline/task-run.js';
 
@@ -12,7 +13,28 @@ export function* range({ start, step, count }: RangeSplit): Generator<Batch> {
   }
 }
 
-export function* readShuffle(run: TaskRun, shuffleId: number, reducer: number): Generator<Batch> {
+/** This is one partition of a shuffle, before any step. */
+export class ShuffleFlow extends Flow {
+  constructor(
+    private readonly run: TaskRun,
+    private readonly shuffleId: number,
+    private readonly reducer: number,
+  ) {
+    super(readShuffle(run, shuffleId, reducer), run.io);
+  }
+
+  /** An operation that holds all the pairs reads them this way, in place of draining the flow. */
+  *indexedPairs(): Generator<IndexedPairs> {
+    const { run } = this;
+    for (const pairs of indexFramesOfPairs(readSegments(run, this.shuffleId, this.reducer))) {
+      run.io.throwIfKilled();
+      run.count('shuffleReadRecords', pairs.keys.length);
+      yield pairs;
+    }
+  }
+}
+
+function* readShuffle(run: TaskRun, shuffleId: number, reducer: number): Generator<Batch> {
   for (const batch of readFrames(readSegments(run, shuffleId, reducer))) {
     run.count('shuffleReadRecords', lengthOf(batch));
     yield batch;

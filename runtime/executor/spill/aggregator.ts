@@ -1,7 +1,8 @@
-import { ColumnBuilder, inBatches, type Pairs } from '../../shared/values/column.js';
+import { ColumnBuilder, type Pairs } from '../../shared/values/column.js';
 import { KeyIndex } from '../../shared/values/key-index.js';
 import { sizeOf } from '../../shared/values/size.js';
 import type { Merger } from './merger.js';
+import { rowNumbers } from './radix-sort.js';
 import { idsByHash } from './sorted-rows.js';
 import { SortedRuns } from './sorted-runs.js';
 import { Spillable } from './spillable.js';
@@ -12,7 +13,7 @@ const RESAMPLING_GROWTH = 1.1;
 
 /** Holds a combiner for each key. The stage's compiled loop fills `index` and `combiners` directly. */
 export abstract class CombinerTable extends Spillable {
-  index = new KeyIndex();
+  index = new KeyIndex('copies');
   combiners = new ColumnBuilder();
   /** This is the id of the latest record's key. It is likely a frequent key, whose combiner may be unusually large. */
   lastId = 0;
@@ -32,15 +33,13 @@ export abstract class CombinerTable extends Spillable {
 
   /** Empties the table, and gives what it held in the order of arrival. */
   protected *take(): Generator<Pairs> {
-    const keys = this.index.keys.column();
-    const values = this.combiners.column();
+    const { index, combiners } = this;
     this.empty();
-    const batchSize = this.batchSize(this.bytesPerKey);
-    yield* inBatches({ keys, values }, batchSize);
+    yield* batchesInOrder(rowNumbers(index.size), index, combiners, this.batchSize(this.bytesPerKey));
   }
 
   protected empty(): void {
-    this.index = new KeyIndex();
+    this.index = new KeyIndex('copies');
     this.combiners = new ColumnBuilder();
     this.sampledAt = 0;
   }
@@ -63,7 +62,7 @@ export class MapSideAggregator extends CombinerTable {
   protected spill(): void {
     const { index, combiners, writer } = this;
     this.empty();
-    for (let id = 0; id < index.size; id++) writer.add(index.keys.get(id), combiners.get(id));
+    for (let id = 0; id < index.size; id++) writer.add(index.keyAt(id), combiners.get(id));
   }
 }
 
@@ -95,7 +94,7 @@ export class Aggregator extends CombinerTable {
     const { index, combiners } = this;
     this.workspace.running.count('memoryBytesSpilled', Math.round(index.size * this.bytesPerKey));
     this.empty();
-    this.runs.add(batchesInOrder(idsByHash(index), index.keys, combiners, this.batchSize(this.bytesPerKey)));
+    this.runs.add(batchesInOrder(idsByHash(index), index, combiners, this.batchSize(this.bytesPerKey)));
   }
 
   private *eachKeyOnce(merger: Merger): Generator<Pairs> {
@@ -119,12 +118,7 @@ export class Aggregator extends CombinerTable {
   }
 }
 
-function* batchesInOrder(
-  ids: Uint32Array,
-  keys: ColumnBuilder,
-  values: ColumnBuilder,
-  batchSize: number,
-): Generator<Pairs> {
+function* batchesInOrder(ids: Uint32Array, keys: KeyIndex, values: ColumnBuilder, batchSize: number): Generator<Pairs> {
   for (let from = 0; from < ids.length; from += batchSize) {
     const batchIds = ids.subarray(from, from + batchSize);
     yield { keys: keys.gather(batchIds), values: values.gather(batchIds) };

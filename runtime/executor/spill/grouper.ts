@@ -1,7 +1,10 @@
 import { MIB } from '../../shared/settings/units.js';
 import type { Pairs } from '../../shared/values/column.js';
+import type { IndexedPairs } from '../../shared/values/frames.js';
 import { Group } from '../../shared/values/group.js';
+import { IndexedColumn, valueIn } from '../../shared/values/indexed-column.js';
 import { KeyIndex } from '../../shared/values/key-index.js';
+import { sizeOf } from '../../shared/values/size.js';
 import { GroupedRows } from './grouped-rows.js';
 import { mergedGroups, type GroupLimits } from './merged-groups.js';
 import { idsByHash } from './sorted-rows.js';
@@ -22,6 +25,9 @@ export interface GroupTable {
 export class Grouper extends Spillable {
   private table: GroupTable;
   private readonly runs: SortedRuns[];
+  /** The values of indexed columns take more memory once they are built, as they are in a group's array. */
+  private indexedRows = 0;
+  private builtBytes = 0;
 
   constructor(workspace: Workspace, inputs: number) {
     super(workspace);
@@ -39,6 +45,18 @@ export class Grouper extends Spillable {
     if (--this.untilCheck === 0) this.check();
   }
 
+  addAll(input: number, { keys, values }: IndexedPairs): void {
+    if (values instanceof IndexedColumn) {
+      const { index, inputs } = this.table;
+      inputs[input].addAll(values, (row) => index.add(valueIn(keys, row)));
+      this.indexedRows += values.length;
+      this.builtBytes += values.length * sizeOf(values.get(0));
+      this.countAll(values.length);
+    } else {
+      for (let i = 0; i < values.length; i++) this.add(input, valueIn(keys, i), values[i]);
+    }
+  }
+
   /** Empties the table, and returns what it held. */
   takeTable(): GroupTable {
     const { table } = this;
@@ -49,7 +67,8 @@ export class Grouper extends Spillable {
 
   /** Gives each key with its group or, if there are several inputs, with an array of a group for each. */
   *groups(): Generator<Pairs> {
-    const maxArrayLength = Math.min(Math.ceil(MAX_ARRAY_BYTES / this.bytesPerRecord), this.maxRecords);
+    const bytesEach = Math.max(this.bytesPerRecord, this.builtBytes / Math.max(1, this.indexedRows));
+    const maxArrayLength = Math.min(Math.ceil(MAX_ARRAY_BYTES / bytesEach), this.maxRecords);
     const limits = { batchSize: this.batchSize(), maxArrayLength };
     if (!this.hasSpilled) {
       yield* groupsInMemory(this.takeTable(), limits);
@@ -77,7 +96,7 @@ export class Grouper extends Spillable {
 }
 
 function emptyTable(inputs: number): GroupTable {
-  return { index: new KeyIndex(), inputs: Array.from({ length: inputs }, () => new GroupedRows()) };
+  return { index: new KeyIndex('copies'), inputs: Array.from({ length: inputs }, () => new GroupedRows()) };
 }
 
 function* pairsInOrder(ids: Uint32Array, index: KeyIndex, input: GroupedRows, batchSize: number): Generator<Pairs> {
@@ -86,8 +105,8 @@ function* pairsInOrder(ids: Uint32Array, index: KeyIndex, input: GroupedRows, ba
   const batchRows = new Uint32Array(batchSize);
   let count = 0;
   const batch = () => ({
-    keys: index.keys.gather(batchIds.subarray(0, count)),
-    values: values.gather(batchRows, 0, count),
+    keys: index.gather(batchIds.subarray(0, count)),
+    values: values.gather(batchRows.subarray(0, count)),
   });
   for (let i = 0; i < ids.length; i++) {
     for (let at = starts[ids[i]]; at < starts[ids[i] + 1]; at++) {
@@ -102,24 +121,29 @@ function* pairsInOrder(ids: Uint32Array, index: KeyIndex, input: GroupedRows, ba
 }
 
 function* groupsInMemory({ index, inputs }: GroupTable, { batchSize, maxArrayLength }: GroupLimits): Generator<Pairs> {
+  const readers = inputs.map((input) => groupReaderOf(input, maxArrayLength));
   for (let id = 0; id < index.size;) {
     const keys: unknown[] = [];
     const values: unknown[] = [];
     for (let taken = 0; id < index.size && taken < batchSize; id++) {
-      const groups = inputs.map((input) => groupInMemory(input, id, maxArrayLength));
+      const groups = readers.map((groupOf) => groupOf(id));
       for (const group of groups) taken += group.length;
-      keys.push(index.keys.get(id));
+      keys.push(index.keyAt(id));
       values.push(groups.length === 1 ? groups[0] : groups);
     }
     yield { keys, values };
   }
 }
 
-function groupInMemory({ rows, starts, values }: GroupedRows, id: number, maxArrayLength: number): unknown[] | Group {
-  const from = starts[id];
-  const to = starts[id + 1];
-  if (to - from <= maxArrayLength) return values.gather(rows, from, to);
-  return new Group(to - from, function* () {
-    for (let at = from; at < to; at++) yield values.get(rows[at]);
-  });
+/** The result must be given rising ids. */
+function groupReaderOf({ rows, starts, values }: GroupedRows, maxArrayLength: number) {
+  const gather = values.inOrderOf(rows);
+  return (id: number): unknown[] | Group => {
+    const from = starts[id];
+    const to = starts[id + 1];
+    if (to - from <= maxArrayLength) return gather(from, to);
+    return new Group(to - from, function* () {
+      for (let at = from; at < to; at++) yield values.get(rows[at]);
+    });
+  };
 }

@@ -1,5 +1,6 @@
 // This code runs for each record of a sort.
 import { HeldColumn } from '../../shared/values/held-column.js';
+import type { HeldValues } from '../../shared/values/held-values.js';
 
 const MAX_ARRAY_LENGTH = 16;
 const MAX_NESTED_ARRAYS = 2;
@@ -10,8 +11,8 @@ const MAX_STRING_LENGTH = 48;
  * Gives columns of numbers or strings that order the rows as `compareKeys` orders the keys, the most significant first.
  * There are such columns for Dates, for booleans, and for arrays of one length that have one type at each position.
  */
-export function keyColumnsOf(keys: HeldColumn, depth = 0): HeldColumn[] | undefined {
-  if (keys.kind !== 'mixed') return keys.length === 0 ? [] : [keys];
+export function keyColumnsOf(keys: HeldColumn | HeldValues, depth = 0): HeldColumn[] | undefined {
+  if (keys instanceof HeldColumn && keys.kind !== 'mixed') return keys.length === 0 ? [] : [keys];
   const first = keys.get(0);
   if (first instanceof Date) return asNumbers(keys, (key) => (key instanceof Date ? key.getTime() : undefined));
   if (typeof first === 'boolean') return asNumbers(keys, (key) => (typeof key === 'boolean' ? Number(key) : undefined));
@@ -27,7 +28,10 @@ export function keyColumnsOf(keys: HeldColumn, depth = 0): HeldColumn[] | undefi
   return columns;
 }
 
-function asNumbers(keys: HeldColumn, numberOf: (key: unknown) => number | undefined): [HeldColumn] | undefined {
+function asNumbers(
+  keys: HeldColumn | HeldValues,
+  numberOf: (key: unknown) => number | undefined,
+): [HeldColumn] | undefined {
   const numbers = new HeldColumn();
   for (let row = 0; row < keys.length; row++) {
     const number = numberOf(keys.get(row));
@@ -38,7 +42,7 @@ function asNumbers(keys: HeldColumn, numberOf: (key: unknown) => number | undefi
   return [numbers];
 }
 
-function byPosition(keys: HeldColumn, width: number): HeldColumn[] | undefined {
+function byPosition(keys: HeldColumn | HeldValues, width: number): HeldColumn[] | undefined {
   const positions = Array.from({ length: width }, () => new HeldColumn());
   for (let row = 0; row < keys.length; row++) {
     const key = keys.get(row);

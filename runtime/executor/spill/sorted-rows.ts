@@ -2,18 +2,19 @@
 // two keys are compared.
 import { compareContents } from '../../shared/values/equality.js';
 import type { HeldColumn } from '../../shared/values/held-column.js';
+import type { HeldValues } from '../../shared/values/held-values.js';
 import type { KeyIndex } from '../../shared/values/key-index.js';
 import { compareKeys } from '../../shared/values/order.js';
 import { keyColumnsOf } from './key-columns.js';
 import { RadixSort, rowNumbers } from './radix-sort.js';
 
 /** Returns the row numbers in the order of `compareKeys`. Equal keys keep their order, also when descending. */
-export function rowsByKey(keys: HeldColumn, ascending: boolean): Uint32Array {
-  const columns = keyColumnsOf(keys);
+export function rowsByKey(keys: HeldValues, ascending: boolean): Uint32Array {
+  const columns = keyColumnsOf(keys.whole ?? keys);
   // An XOR with -1 inverts every bit of a digit, which reverses the order.
   if (columns) return rowsByColumns(columns, keys.length, ascending ? 0 : -1);
   const rows = rowNumbers(keys.length);
-  const all = keys.gather(rows, 0, rows.length);
+  const all = keys.gather(rows);
   const direction = ascending ? 1 : -1;
   return rows.sort((a, b) => direction * compareKeys(all[a], all[b]) || a - b);
 }
@@ -25,7 +26,7 @@ export function idsByHash(index: KeyIndex): Uint32Array {
   const radix = new RadixSort(index.size);
   radix.digits.set(index.hashes());
   radix.sort(0, index.size);
-  const byKey = (a: number, b: number) => compareContents(index.keys.get(a), index.keys.get(b));
+  const byKey = (a: number, b: number) => compareContents(index.keyAt(a), index.keyAt(b));
   radix.forEachTie(0, index.size, (from, to) => radix.rows.subarray(from, to).sort(byKey));
   return radix.rows;
 }

@@ -1,5 +1,7 @@
 import type { Pairs } from '../../shared/values/column.js';
-import { HeldColumn } from '../../shared/values/held-column.js';
+import type { IndexedPairs } from '../../shared/values/frames.js';
+import { HeldValues } from '../../shared/values/held-values.js';
+import { IndexedColumn } from '../../shared/values/indexed-column.js';
 import type { Merger } from './merger.js';
 import { rowsByKey } from './sorted-rows.js';
 import { SortedRuns } from './sorted-runs.js';
@@ -11,8 +13,8 @@ const SORTING_BYTES_PER_ROW = 16;
 
 /** Sorts any number of pairs by key, and spills when they do not fit in memory. The sort is stable. */
 export class Sorter extends Spillable {
-  private keys = new HeldColumn();
-  private values = new HeldColumn();
+  private keys = new HeldValues();
+  private values = new HeldValues();
   private readonly runs: SortedRuns;
 
   constructor(
@@ -27,6 +29,16 @@ export class Sorter extends Spillable {
     this.keys.push(key);
     this.values.push(value);
     if (--this.untilCheck === 0) this.check();
+  }
+
+  addAll({ keys, values }: IndexedPairs): void {
+    if (keys instanceof IndexedColumn || values instanceof IndexedColumn) {
+      this.keys.pushAll(keys);
+      this.values.pushAll(values);
+      this.countAll(keys.length);
+    } else {
+      for (let i = 0; i < keys.length; i++) this.add(keys[i], values[i]);
+    }
   }
 
   *sorted(): Generator<Pairs> {
@@ -51,15 +63,17 @@ export class Sorter extends Spillable {
 
   private *takeSorted(): Generator<Pairs> {
     const { keys, values } = this;
-    this.keys = new HeldColumn();
-    this.values = new HeldColumn();
+    this.keys = new HeldValues();
+    this.values = new HeldValues();
     keys.seal();
     values.seal();
     const rows = rowsByKey(keys, this.ascending);
     const batchSize = this.batchSize();
+    const gatherKeys = keys.inOrderOf(rows);
+    const gatherValues = values.inOrderOf(rows);
     for (let from = 0; from < rows.length; from += batchSize) {
       const to = Math.min(from + batchSize, rows.length);
-      yield { keys: keys.gather(rows, from, to), values: values.gather(rows, from, to) };
+      yield { keys: gatherKeys(from, to), values: gatherValues(from, to) };
     }
   }
 }

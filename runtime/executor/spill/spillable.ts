@@ -34,7 +34,7 @@ export abstract class Spillable {
   protected abstract spill(): void;
 
   check(): void {
-    this.records += this.interval;
+    this.records += this.interval - this.untilCheck;
     const bytes = this.measure();
     this.bytesPerRecord = Math.max(1, bytes / this.records);
     const isHeapShort = isHeapNearlyFull();
@@ -49,6 +49,12 @@ export abstract class Spillable {
     const fitting = Math.ceil(MAX_BYTES_BETWEEN_CHECKS / this.bytesPerRecord);
     this.interval = Math.min(fitting, this.interval * 2, MAX_RECORDS_BETWEEN_CHECKS, this.maxRecords - this.records);
     this.untilCheck = this.interval;
+  }
+
+  /** Counts records that can only be added together. */
+  protected countAll(records: number): void {
+    this.untilCheck -= records;
+    if (this.untilCheck <= 0) this.check();
   }
 
   release(): void {

@@ -59,7 +59,7 @@ function copyInto(numbers: Int32Array | Float64Array, input: ByteReader): Column
   return numbers;
 }
 
-function readLengths(input: ByteReader, count: number): number[] {
+export function readLengths(input: ByteReader, count: number): number[] {
   const lengths = new Array<number>(count);
   for (let i = 0; i < count; i++) {
     const length = input.u8();
@@ -82,12 +82,16 @@ function readRows(input: ByteReader, count: number, { width, makeFor }: RowMaker
   return makeFor(fields)(count, fields);
 }
 
-function readObjects(input: ByteReader, count: number): unknown[] {
+/** Reads the class of a column of objects, and the keys that all of them start with. */
+export function readObjectMaker(input: ByteReader): RowMaker {
   const emptyObject = new Decoder(input, instanceExtension()).value();
   const prototype = Object.getPrototypeOf(emptyObject) as object;
   const keys = input.string();
-  const maker = prototype === Object.prototype ? rowMaker(keys) : instanceMaker(prototype, keys);
-  const objects = readRows(input, count, maker);
+  return prototype === Object.prototype ? rowMaker(keys) : instanceMaker(prototype, keys);
+}
+
+function readObjects(input: ByteReader, count: number): unknown[] {
+  const objects = readRows(input, count, readObjectMaker(input));
   for (let left = input.varint(); left > 0; left--) {
     const key = input.string();
     const gaps = readLengths(input, input.varint());

@@ -3,7 +3,8 @@ import { ByteReader, ByteWriter } from './bytes.js';
 import { ColumnKind } from './column-kind.js';
 import { readColumn } from './column-reader.js';
 import { writeColumn, type Lifetime } from './column-writer.js';
-import { BATCH_SIZE, isPairs, lengthOf, recordsOf, type Batch } from './column.js';
+import { BATCH_SIZE, isPairs, lengthOf, recordsOf, type Batch, type Column } from './column.js';
+import { readOrIndexColumn, type IndexedColumn } from './indexed-column.js';
 
 /** Writes a frame that may be stored, or become part of a fingerprint. Its bytes must never change. */
 export function writeFrame(out: ByteWriter, batch: Batch): void {
@@ -53,6 +54,22 @@ export function* readFramesAsPairs(pieces: Iterable<Uint8Array>): Generator<Batc
       } else {
         yield readFrame(input);
       }
+    }
+  }
+}
+
+export interface IndexedPairs {
+  keys: Column | IndexedColumn;
+  values: Column | IndexedColumn;
+}
+
+/** Reads frames of pairs for a caller that holds them, and leaves their objects unbuilt. */
+export function* indexFramesOfPairs(pieces: Iterable<Uint8Array>): Generator<IndexedPairs> {
+  for (const piece of pieces) {
+    const input = new ByteReader(piece);
+    while (!input.done) {
+      const count = input.u32() >>> 1;
+      yield { keys: readOrIndexColumn(input, count), values: readOrIndexColumn(input, count) };
     }
   }
 }

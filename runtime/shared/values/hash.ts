@@ -47,7 +47,7 @@ function hashString(text: string): number {
   return mix(hash);
 }
 
-function hashNumber(number: number): number {
+export function hashNumber(number: number): number {
   if ((number | 0) === number) return mix(number);
   if (Number.isNaN(number)) return 0x7ff80000;
   double[0] = number;
@@ -85,17 +85,22 @@ function hashItems(items: ArrayLike<unknown>, seed: number, depth: number): numb
   return hash;
 }
 
-/** The code gives what `hashItems` gives for a key's `partsOf`. */
 function compileHash({ className, names }: KeyShape): NonNullable<KeyShape['hash']> {
-  const steps = names
-    .toSorted()
-    .map((name) => `hash = combine(combine(hash, ${hashKey(name)}), hashPart(${fieldCode('key', name)}, depth));`);
-  const body = `return (key, depth) => {
-    let hash = ${combine(KeyKind.Composite, hashKey(className))};
-    ${steps.join('\n')}
-    return hash;
-  };`;
+  const fields = names.map((name) => ({ name, hash: `hashPart(${fieldCode('key', name)}, depth)` }));
+  const body = `return (key, depth) => ${fieldsHashCode(className, fields)};`;
   return new Function('combine', 'hashPart', body)(combine, hashPart);
+}
+
+/** Gives code for what `hashItems` gives for an object's `partsOf`, from code for each field's hash. It calls `combine`. */
+export function fieldsHashCode(className: string, fields: { name: string; hash: string }[]): string {
+  const inOrder = fields.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+  const parts = inOrder.flatMap(({ name, hash }) => [String(hashKey(name)), hash]);
+  return itemsHashCode(parts, combine(KeyKind.Composite, hashKey(className)));
+}
+
+/** Gives code for what `hashItems` gives, from code for each item's hash. It calls `combine`. */
+export function itemsHashCode(items: string[], seed: number = KeyKind.Array): string {
+  return items.reduce((code, item) => `combine(${code}, ${item})`, String(seed));
 }
 
 function hashPart(part: unknown, depth: number): number {
@@ -105,6 +110,6 @@ function hashPart(part: unknown, depth: number): number {
   return hashOther(part, depth);
 }
 
-function combine(hash: number, partHash: number): number {
+export function combine(hash: number, partHash: number): number {
   return mix((Math.imul(hash, 31) + partHash + 1) | 0);
 }

@@ -1,50 +1,66 @@
 // This code runs for each record. With open addressing in one typed array, a probe touches one cache line, and there is no limit of 2^24 entries.
-import { ColumnBuilder } from './column.js';
+import { ColumnBuilder, type Column } from './column.js';
 import { hashKey, hashWithCode, mix, STRING_HASH_SEED } from './hash.js';
 import { keysEqual } from './equality.js';
+import { templateOf } from './key-template.js';
+import { PackedKeys } from './packed-keys.js';
 
 /** A string this long may be a view of a whole chunk of input, which it keeps alive. */
 const MIN_SLICED_LENGTH = 13;
 /** The table takes this much as it grows, when the old one and the new one are both alive. */
 const MAX_TABLE_BYTES_PER_KEY = 48;
 
-const NOTHING_PACKED = new Int32Array(0);
+const NO_SHORT_KEYS = new Int32Array(0);
 
 /** Numbers distinct keys from 0, in the order of their arrival. Keys compare by value. */
 export class KeyIndex {
-  readonly keys = new ColumnBuilder();
+  size = 0;
+  /** The first keys are here, for as long as they fit the template of the very first. */
+  private packedKeys: PackedKeys | null = null;
+  private isPacking = false;
+  /** These are the keys after those. */
+  private readonly keys = new ColumnBuilder();
   /** Each key has two cells: its hash, and its id + 1. */
   private cells = new Int32Array(16);
   private mask = 14;
   /** This holds, by id, the characters and the length of each short ASCII key. */
-  private packed = NOTHING_PACKED;
+  private shortKeys = NO_SHORT_KEYS;
   /** While this holds, equal hashes mean equal keys. */
   private allIntegers = true;
 
-  get size(): number {
-    return this.keys.length;
-  }
+  /** An index that may give back `copies` of its keys is much faster for those that are arrays or plain objects. */
+  constructor(private readonly givesBack: 'originals' | 'copies' = 'originals') {}
 
   get bytes(): number {
-    return this.keys.bytes + this.packed.byteLength + this.size * MAX_TABLE_BYTES_PER_KEY;
+    const keyBytes = this.keys.bytes + (this.packedKeys?.bytes ?? 0) + this.shortKeys.byteLength;
+    return keyBytes + this.size * MAX_TABLE_BYTES_PER_KEY;
   }
 
   /** Gives the key's id. A new key gets the next one, which is the former `size`. */
   add(key: unknown): number {
-    if (typeof key === 'string' && key.length < MIN_SLICED_LENGTH) return this.addShort(key);
+    if (typeof key === 'string' && key.length < MIN_SLICED_LENGTH) return this.lookUpShort(key, true);
+    if (typeof key === 'object' && key !== null) return this.addObject(key);
     return this.addAny(key);
-  }
-
-  private addAny(key: unknown): number {
-    const hash = hashKey(key);
-    const at = this.probe(key, hash);
-    const id = this.cells[at + 1] - 1;
-    return id >= 0 ? id : this.insert(key, hash, at);
   }
 
   /** Gives the key's id, or -1. */
   find(key: unknown): number {
-    return this.cells[this.probe(key, hashKey(key)) + 1] - 1;
+    if (typeof key === 'string' && key.length < MIN_SLICED_LENGTH) return this.lookUpShort(key, false);
+    const isPacked = this.isPacking && this.packedKeys!.pack(key, false);
+    return isPacked ? this.cells[this.probePacked() + 1] - 1 : this.findAny(key);
+  }
+
+  keyAt(id: number): unknown {
+    const { packedKeys } = this;
+    if (packedKeys === null) return this.keys.get(id);
+    return id < packedKeys.length ? packedKeys.get(id) : this.keys.get(id - packedKeys.length);
+  }
+
+  gather(ids: Uint32Array): Column {
+    if (this.packedKeys === null) return this.keys.gather(ids);
+    const keys = new Array<unknown>(ids.length);
+    for (let i = 0; i < ids.length; i++) keys[i] = this.keyAt(ids[i]);
+    return keys;
   }
 
   /** Gives the hash of each key, by id. */
@@ -55,8 +71,49 @@ export class KeyIndex {
     return hashes;
   }
 
+  private addAny(key: unknown): number {
+    const hash = hashKey(key);
+    const at = this.probe(key, hash);
+    const id = this.cells[at + 1] - 1;
+    return id >= 0 ? id : this.insert(key, hash, at);
+  }
+
+  private findAny(key: unknown): number {
+    return this.cells[this.probe(key, hashKey(key)) + 1] - 1;
+  }
+
+  private addObject(key: object): number {
+    if (this.size === 0 && this.givesBack === 'copies') this.startPacking(key);
+    const { packedKeys } = this;
+    if (!this.isPacking || !packedKeys!.pack(key, true)) return this.addAny(key);
+    const at = this.probePacked();
+    const id = this.cells[at + 1] - 1;
+    if (id >= 0) return id;
+    packedKeys!.pushCurrent();
+    this.isPacking = packedKeys!.isWorthwhile;
+    return this.occupy(at, packedKeys!.currentHash);
+  }
+
+  private startPacking(firstKey: object): void {
+    const template = templateOf(firstKey);
+    if (!template) return;
+    this.packedKeys = new PackedKeys(template, new KeyIndex());
+    this.isPacking = true;
+    this.allIntegers = false;
+  }
+
+  private probePacked(): number {
+    const { cells, mask } = this;
+    const packedKeys = this.packedKeys!;
+    const hash = packedKeys.currentHash;
+    for (let at = (hash << 1) & mask; ; at = (at + 2) & mask) {
+      const entry = cells[at + 1];
+      if (entry === 0 || (cells[at] === hash && packedKeys.isCurrent(entry - 1))) return at;
+    }
+  }
+
   /** Comparing strings would fetch the stored one from anywhere in the heap. Short ones are compared as three integers. */
-  private addShort(key: string): number {
+  private lookUpShort(key: string, mayAdd: boolean): number {
     let first = 0;
     let second = 0;
     let third = 0;
@@ -70,30 +127,31 @@ export class KeyIndex {
       second = (second << 7) | (first >>> 25);
       first = (first << 7) | code;
     }
-    if (allCodes > 127) return this.addAny(key);
+    if (allCodes > 127) return mayAdd ? this.addAny(key) : this.findAny(key);
     third |= (key.length + 1) << 24;
     hash = mix(hash);
-    const { cells, mask, packed } = this;
+    const { cells, mask, shortKeys } = this;
     let at = (hash << 1) & mask;
     for (; cells[at + 1] !== 0; at = (at + 2) & mask) {
       if (cells[at] !== hash) continue;
       const id = cells[at + 1] - 1;
-      if (packed[3 * id] === first && packed[3 * id + 1] === second && packed[3 * id + 2] === third) return id;
+      if (shortKeys[3 * id] === first && shortKeys[3 * id + 1] === second && shortKeys[3 * id + 2] === third) return id;
     }
-    this.pack(first, second, third);
+    if (!mayAdd) return -1;
+    this.keepShort(first, second, third);
     return this.insert(key, hash, at);
   }
 
-  private pack(first: number, second: number, third: number): void {
+  private keepShort(first: number, second: number, third: number): void {
     const at = 3 * this.size;
-    if (at >= this.packed.length) {
+    if (at >= this.shortKeys.length) {
       const larger = new Int32Array(2 * at + 12);
-      larger.set(this.packed);
-      this.packed = larger;
+      larger.set(this.shortKeys);
+      this.shortKeys = larger;
     }
-    this.packed[at] = first;
-    this.packed[at + 1] = second;
-    this.packed[at + 2] = third;
+    this.shortKeys[at] = first;
+    this.shortKeys[at + 1] = second;
+    this.shortKeys[at + 2] = third;
   }
 
   private probe(key: unknown, hash: number): number {
@@ -102,14 +160,20 @@ export class KeyIndex {
     for (let at = (hash << 1) & mask; ; at = (at + 2) & mask) {
       const entry = cells[at + 1];
       if (entry === 0) return at;
-      if (cells[at] === hash && (hashDecides || keysEqual(key, this.keys.get(entry - 1)))) return at;
+      if (cells[at] === hash && (hashDecides || keysEqual(key, this.keyAt(entry - 1)))) return at;
     }
   }
 
   private insert(key: unknown, hash: number, at: number): number {
-    const id = this.size;
     if (typeof key !== 'number' || (key | 0) !== key) this.allIntegers = false;
+    this.isPacking = false;
     this.keys.push(key === 0 ? 0 : detached(key));
+    return this.occupy(at, hash);
+  }
+
+  private occupy(at: number, hash: number): number {
+    const id = this.size;
+    this.size++;
     this.cells[at] = hash;
     this.cells[at + 1] = id + 1;
     if (id * 4 >= this.mask) this.grow();

@@ -28,6 +28,16 @@ export class NumericTextSample {
     this.add(key);
   }
 
+  /** This does what offering each of `count` keys does, and asks only for those that it samples. */
+  offerAll(count: number, keyAt: (index: number) => unknown): void {
+    const before = this.seen;
+    while (this.next <= before + count) {
+      this.seen = this.next - 1;
+      this.offer(keyAt(this.seen - before));
+    }
+    this.seen = before + count;
+  }
+
   add(key: unknown): void {
     for (const [path, part] of partsByPath(key)) {
       if (typeof part === 'string' && part !== '') this.addTexts(path, isNumericText(part) ? [part] : null);

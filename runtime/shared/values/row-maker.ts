@@ -4,10 +4,13 @@ import { BoundedCache } from '../bounded-cache.js';
 import type { Column } from './column.js';
 
 type MakeRows = (count: number, fields: Column[]) => unknown[];
+export type ValueAt = (row: number) => unknown;
 
 export interface RowMaker {
   width: number;
   makeFor(fields: Column[]): MakeRows;
+  /** Gives a function that builds any one row. */
+  makeOne(fields: ValueAt[]): ValueAt;
 }
 
 const makers = new BoundedCache<number | string, RowMaker>(500);
@@ -20,10 +23,9 @@ export function rowMaker(shape: number | string): RowMaker {
 
 // Tuples of numbers get code apart from other tuples, or V8 would box their items.
 function tupleMaker(width: number): RowMaker {
-  const literal = `[${Array.from({ length: width }, (_, field) => `f${field}[i]`).join(', ')}]`;
-  const numeric = compile(width, `${literal} /* numbers */`);
-  const general = compile(width, literal);
-  return { width, makeFor: (fields) => (fields.some(Array.isArray) ? general : numeric) };
+  const numeric = compile(width, (items) => `[${items.join(', ')}] /* numbers */`);
+  const general = compile(width, (items) => `[${items.join(', ')}]`);
+  return { ...general, makeFor: (fields) => (fields.some(Array.isArray) ? general : numeric).makeFor(fields) };
 }
 
 /** Gives a key for an object literal. It is quoted, so that data never becomes code. */
@@ -33,17 +35,26 @@ export function literalKey(key: string): string {
 }
 
 function objectMaker(keys: string[]): RowMaker {
-  const make = compile(keys.length, `{ ${keys.map((key, field) => `${literalKey(key)}: f${field}[i]`).join(', ')} }`);
-  return { width: keys.length, makeFor: () => make };
+  return compile(keys.length, (values) => `{ ${keys.map((key, i) => `${literalKey(key)}: ${values[i]}`).join(', ')} }`);
 }
 
-function compile(width: number, literal: string): MakeRows {
-  const fields = Array.from({ length: width }, (_, field) => `const f${field} = fields[${field}];`);
-  const body = `${fields.join(' ')}
-    const rows = new Array(count);
-    for (let i = 0; i < count; i++) rows[i] = ${literal};
-    return rows;`;
-  return new Function('count', 'fields', body) as MakeRows;
+/** `rowCode` gives the code of a row from the code of its values. It may use `prototype`, and what `preamble` defines. */
+function compile(width: number, rowCode: (values: string[]) => string, preamble = '', prototype?: object): RowMaker {
+  const fields = Array.from({ length: width }, (_, field) => `f${field}`);
+  const definitions = fields.map((field, i) => `const ${field} = fields[${i}];`).join(' ');
+  const body = `${preamble}
+    function makeRows(count, fields) {
+      ${definitions}
+      const rows = new Array(count);
+      for (let i = 0; i < count; i++) rows[i] = ${rowCode(fields.map((field) => `${field}[i]`))};
+      return rows;
+    }
+    function makeOne(fields) {
+      ${definitions}
+      return (row) => (${rowCode(fields.map((field) => `${field}(row)`))});
+    }
+    return { width: ${width}, makeFor: () => makeRows, makeOne };`;
+  return new Function('prototype', body)(prototype) as RowMaker;
 }
 
 const instanceMakers = new WeakMap<object, BoundedCache<string, RowMaker>>();
@@ -57,20 +68,14 @@ export function instanceMaker(prototype: object, keys: string): RowMaker {
 let constructorCount = 0;
 
 function compileInstances(prototype: object, keys: string[]): RowMaker {
-  const fields = keys.map((_, field) => `f${field}`);
+  const parameters = keys.map((_, i) => `f${i}`).join(', ');
   constructorCount++;
   // V8 shares compiled code between equal sources, so each has a number.
-  const body = `// ${constructorCount}
-    function Row(${fields.join(', ')}) { ${keys.map((key, i) => `this[${JSON.stringify(key)}] = f${i};`).join(' ')} }
+  const preamble = `// ${constructorCount}
+    function Row(${parameters}) { ${keys.map((key, i) => `this[${JSON.stringify(key)}] = f${i};`).join(' ')} }
     Object.defineProperty(Row, 'name', { value: prototype.constructor?.name });
-    Row.prototype = prototype;
-    return (count, [${fields.join(', ')}]) => {
-      const rows = new Array(count);
-      for (let i = 0; i < count; i++) rows[i] = new Row(${fields.map((field) => `${field}[i]`).join(', ')});
-      return rows;
-    };`;
-  const make = new Function('prototype', body)(prototype) as MakeRows;
-  return { width: keys.length, makeFor: () => make };
+    Row.prototype = prototype;`;
+  return compile(keys.length, (values) => `new Row(${values.join(', ')})`, preamble, prototype);
 }
 
 type AssignField = (rows: unknown[], gaps: number[], values: Column) => void;

@@ -1,0 +1,170 @@
+// The code that this makes runs for each record. A template describes keys that are arrays or plain objects of one
+// shape, and turns each into a row of numbers, and back.
+import { BoundedCache } from '../bounded-cache.js';
+import { isPlainObject } from './column-types.js';
+import { combine, fieldsHashCode, hashNumber, itemsHashCode } from './hash.js';
+import { KeyKind } from './key-kind.js';
+import { fieldCode } from './key-shape.js';
+import { literalKey } from './row-maker.js';
+
+/** A dictionary gives a number to each string, or other primitive value, within keys. */
+export interface Dictionary {
+  idOf(value: unknown, mayAdd: boolean): number;
+  hashAt(id: number): number;
+  valueAt(id: number): unknown;
+}
+
+export interface KeyTemplate {
+  /** A row has this many numbers. */
+  width: number;
+  /** Writes the key's row and its `hashKey`. It returns false for a key that could not be rebuilt from a row. */
+  pack(key: unknown, row: Float64Array, hash: Int32Array, dictionary: Dictionary, mayAdd: boolean): boolean;
+  /** Builds a new key from the row that starts at `at`. */
+  unpack(rows: Float64Array, at: number, dictionary: Dictionary): unknown;
+}
+
+type Shape = 'number' | 'date' | 'primitive' | Shape[] | { fields: [name: string, shape: Shape][] };
+
+/** This also ends the search in a key that contains itself. */
+const MAX_PARTS = 40;
+
+const templates = new BoundedCache<string, KeyTemplate>(64);
+
+/** Gives the template of keys like this one, if they can have one. */
+export function templateOf(key: unknown): KeyTemplate | undefined {
+  const shape = shapeOf(key, { partsLeft: MAX_PARTS });
+  if (typeof shape !== 'object') return undefined;
+  return templates.get(JSON.stringify(shape), () => compile(shape));
+}
+
+function shapeOf(value: unknown, budget: { partsLeft: number }): Shape | undefined {
+  budget.partsLeft--;
+  if (budget.partsLeft < 0) return undefined;
+  if (typeof value === 'number') return 'number';
+  if (typeof value !== 'object' || value === null) return 'primitive';
+  if (value instanceof Date) return Reflect.ownKeys(value).length === 0 ? 'date' : undefined;
+  if (!hasOnlyParts(value)) return undefined;
+  const fields: [string, Shape][] = [];
+  for (const [name, part] of Object.entries(value)) {
+    const shape = shapeOf(part, budget);
+    if (!shape) return undefined;
+    fields.push([name, shape]);
+  }
+  return Array.isArray(value) ? fields.map(([, shape]) => shape) : { fields };
+}
+
+/** Tells whether a literal can make the value. `constructor` is left out, since it may not count as part of a key. */
+function hasOnlyParts(value: object): boolean {
+  if (Array.isArray(value)) return value.length <= MAX_PARTS && Reflect.ownKeys(value).length === value.length + 1;
+  if (!isPlainObject(value) || Object.hasOwn(value, 'constructor')) return false;
+  return Reflect.ownKeys(value).length === Object.keys(value).length;
+}
+
+function compile(shape: Shape): KeyTemplate {
+  const code = new TemplateCode();
+  const { hash, literal } = code.part(shape, 'key');
+  // Nothing enters the dictionary until the whole key is known to fit.
+  const body = `return {
+    width: ${code.writes.length},
+    pack(key, row, hash, dictionary, mayAdd) {
+      ${code.checks.join('\n')}
+      ${code.writes.join('\n')}
+      hash[0] = ${hash};
+      return true;
+    },
+    unpack: (rows, at, dictionary) => (${literal}),
+  };`;
+  const constants = { combine, hashNumber, isComparable, isPrimitive, asInteger, names: code.names };
+  return new Function(...Object.keys(constants), body)(...Object.values(constants)) as KeyTemplate;
+}
+
+/** Rows are compared with `===`, which is wrong for NaN, and which would let 0 stand for -0. */
+function isComparable(value: unknown): boolean {
+  return typeof value === 'number' && value === value && !Object.is(value, -0);
+}
+
+function isPrimitive(value: unknown): boolean {
+  if (typeof value === 'string' || typeof value === 'boolean') return true;
+  return value === null || value === undefined || typeof value === 'bigint' || isComparable(value);
+}
+
+/** V8 would otherwise give an integer from a Float64Array a box, in every object of the key's shape. */
+function asInteger(number: number): number {
+  return (number | 0) === number ? number | 0 : number;
+}
+
+/** These expressions give the hash of a part of a key, and build that part from a row. */
+interface PartCode {
+  hash: string;
+  literal: string;
+}
+
+class TemplateCode {
+  readonly checks: string[] = [];
+  /** There is one for each number of a row. */
+  readonly writes: string[] = [];
+  /** These are the field names of each object. */
+  readonly names: string[][] = [];
+  private variableCount = 0;
+
+  part(shape: Shape, expression: string): PartCode {
+    this.variableCount++;
+    const value = `v${this.variableCount}`;
+    this.checks.push(`const ${value} = ${expression};`);
+    if (shape === 'number') return this.number(value);
+    if (shape === 'primitive') return this.primitive(value);
+    this.refuseIf(`typeof ${value} !== 'object' || ${value} === null`);
+    if (shape === 'date') return this.date(value);
+    return Array.isArray(shape) ? this.array(shape, value) : this.object(shape.fields, value);
+  }
+
+  private number(value: string): PartCode {
+    const at = this.writes.length;
+    this.refuseIf(`!isComparable(${value})`);
+    this.writes.push(`row[${at}] = ${value};`);
+    return { hash: `hashNumber(${value})`, literal: `asInteger(rows[at + ${at}])` };
+  }
+
+  private primitive(value: string): PartCode {
+    const at = this.writes.length;
+    this.refuseIf(`!isPrimitive(${value})`);
+    this.writes.push(`const id${at} = dictionary.idOf(${value}, mayAdd); row[${at}] = id${at};`);
+    return { hash: `dictionary.hashAt(id${at})`, literal: `dictionary.valueAt(rows[at + ${at}] | 0)` };
+  }
+
+  private date(value: string): PartCode {
+    this.refuseIf(`${value}.constructor !== Date || Object.getPrototypeOf(${value}) !== Date.prototype`);
+    const time = this.part('number', `${value}.getTime()`);
+    return { hash: `(${time.hash} ^ ${KeyKind.Date})`, literal: `new Date(${time.literal})` };
+  }
+
+  private array(shapes: Shape[], value: string): PartCode {
+    this.refuseIf(`!Array.isArray(${value}) || ${value}.length !== ${shapes.length}`);
+    // A RegExp match is an array with properties of its own.
+    this.refuseIf(`${value}.constructor !== Array || ${value}.index !== undefined`);
+    const items = shapes.map((shape, index) => this.part(shape, `${value}[${index}]`));
+    return {
+      hash: itemsHashCode(items.map(({ hash }) => hash)),
+      literal: `[${items.map(({ literal }) => literal).join(', ')}]`,
+    };
+  }
+
+  private object(fields: [string, Shape][], value: string): PartCode {
+    const names = `names[${this.names.length}]`;
+    const count = `${value}Count`;
+    this.names.push(fields.map(([name]) => name));
+    this.checks.push(`let ${count} = 0; for (const name in ${value}) if (name !== ${names}[${count}++]) return false;`);
+    this.refuseIf(`${count} !== ${fields.length}`);
+    const parts = fields.map(([name, shape]) => ({ name, ...this.part(shape, fieldCode(value, name)) }));
+    // Once V8 has read a field of an object, it knows the object's prototype.
+    this.refuseIf(`Object.getPrototypeOf(${value}) !== Object.prototype`);
+    return {
+      hash: fieldsHashCode('Object', parts),
+      literal: `{ ${parts.map(({ name, literal }) => `${literalKey(name)}: ${literal}`).join(', ')} }`,
+    };
+  }
+
+  private refuseIf(condition: string): void {
+    this.checks.push(`if (${condition}) return false;`);
+  }
+}
