@@ -25,7 +25,8 @@ import { compileDateFormat } from '../../shared/formats/cells/dates.js';
 import { planSplits } from '../../shared/formats/input/splits.js';
 import type * as z from '../../shared/settings/zod.js';
 import type { Engine } from '../engine/engine.js';
-import { Recipe, type Build } from '../engine/recipe.js';
+import { locate } from '../engine/locate-error.js';
+import { Recipe } from '../engine/recipe.js';
 import { refuseBadRecordsInInput, skipOptionsOf } from './bad-record-files.js';
 import { listForReading } from './listings.js';
 import { SkippedRecords } from './skipped-records.js';
@@ -75,13 +76,13 @@ export class FileReaders {
     const paths = { list: Array.isArray(path) ? [...path] : path, base: process.cwd(), recursive: isTable };
     const { minPartitions } = options;
     const skip = skipOptionsOf(options);
-    const build: Build = async (_parents, recipe, { signal }) => {
+    const planScan = async (recipe: Recipe, signal: AbortSignal) => {
       const listed = await listForReading(engine.driver, paths, signal);
       const listing = { paths, files: listed, badRecordsFolder: skip?.badRecordsFolder };
       await refuseBadRecordsInInput(listing, engine.settings);
       recipe.listings = listing;
       const files = isTable ? listed : listed.map(({ path, size, version }) => ({ path, size, version }));
-      if ('partitionColumns' in plan) checkPartitionColumns(operator, Object.keys(plan.partitionColumns ?? {}), files);
+      if ('partitionColumns' in plan) checkPartitionColumns(Object.keys(plan.partitionColumns ?? {}), files);
       const fallback = isTable ? engine.defaultParallelism : Math.min(2, engine.defaultParallelism);
       const splits = planSplits(plan, files, Math.max(1, minPartitions ?? fallback), engine.settings);
       let scan = plan;
@@ -95,15 +96,19 @@ export class FileReaders {
       }
       return { operation: { kind: 'scan', scan } as const, splits };
     };
-    return new Recipe(engine, operator, [], build);
+    return new Recipe(engine, operator, [], (_parents, recipe, { signal }) =>
+      planScan(recipe, signal).catch((error: unknown) => {
+        throw locate(error, recipe);
+      }),
+    );
   }
 }
 
 /** A mistyped name would otherwise give a column of nulls. */
-function checkPartitionColumns(operator: string, names: string[], files: InputFile[]): void {
+function checkPartitionColumns(names: string[], files: InputFile[]): void {
   const unknown = names.find((name) => !files.some(({ path }) => folderColumnsOf(path).has(name)));
   if (unknown === undefined || files.length === 0) return;
-  throw invalidOption(`In ${operator}, partitionColumns has ${unknown}, but no file is in a folder ${unknown}=VALUE.`);
+  throw invalidOption(`partitionColumns has ${unknown}, but no file is in a folder ${unknown}=VALUE.`);
 }
 
 function checked<Options extends ReadOptions>(

@@ -1,5 +1,6 @@
 import * as z from '../../shared/settings/zod.js';
 import { callSite, type CallSite } from '../../shared/closure/call-site.js';
+import { BrazierError } from '../../shared/errors.js';
 import { checkOptions, invalidOption, saveShape, type SaveOptions } from '../../shared/file-options/options.js';
 import type { ParquetSaveOptions, StructType } from '../../shared/file-options/parquet-schema.js';
 import type { StagedFile } from '../../shared/file-systems/file-system.js';
@@ -9,8 +10,9 @@ import { csvSaveShape, type CsvSaveOptions } from '../../shared/file-options/tab
 import type { FragmentOperation, FragmentSplit } from '../../shared/sql/fragments/fragment.js';
 import type { PlanNode } from '../../shared/plan/node.js';
 import type { SaveRequest } from '../commit/save.js';
-import type { Engine } from '../engine/engine.js';
+import type { Call, Engine } from '../engine/engine.js';
 import { listingsIn } from '../engine/listing-tree.js';
+import { locate } from '../engine/locate-error.js';
 import type { Recipe } from '../engine/recipe.js';
 import { runAction } from '../engine/run-action.js';
 import type { LockHost } from '../locks/lock.js';
@@ -97,7 +99,8 @@ async function save(recipe: Recipe, call: SaveCall, stageFiles: StageFiles): Pro
     throw invalidOption(`In ${call.action}, mode 'overwritePartitions' needs partitionBy.`);
   }
   const gzip = compression === 'gzip' && call.format !== 'parquet';
-  const saving = saveAsAction(recipe.engine, {
+  const action = { operator: call.action, site: call.site };
+  const saving = saveAsAction(recipe.engine, action, {
     folder: resolvePath(call.path),
     mode,
     partitionBy,
@@ -108,13 +111,17 @@ async function save(recipe: Recipe, call: SaveCall, stageFiles: StageFiles): Pro
     run: (staging) => stageFiles((format) => runWrite(recipe, call, { ...format, staging, gzip, partitionBy })),
   });
   await saving.catch((error: unknown) => {
-    recipe.engine.scopes.reportFailure({ operator: call.action, site: call.site }, error);
+    recipe.engine.scopes.reportFailure(action, error);
     throw error;
   });
 }
 
 /** Runs a save as an action of a context, so that cancelling its jobs also ends its wait for the folder's lock. */
-export async function saveAsAction(engine: Engine, request: Omit<SaveRequest, keyof LockHost>): Promise<void> {
+export async function saveAsAction(
+  engine: Engine,
+  call: Call,
+  request: Omit<SaveRequest, keyof LockHost>,
+): Promise<void> {
   const { application, log, stopSignal } = engine.driver;
   let isCommitted = false;
   try {
@@ -125,7 +132,10 @@ export async function saveAsAction(engine: Engine, request: Omit<SaveRequest, ke
     });
   } catch (error) {
     // A cancellation that comes too late must not make a committed save look failed, or a rerun would double it.
-    if (!isCommitted) throw error;
+    if (isCommitted) return;
+    // The error of a failed job names its line already.
+    const isAboutFolder = error instanceof BrazierError && error.code.startsWith('OUTPUT_');
+    throw isAboutFolder ? locate(error, call) : error;
   }
 }
 

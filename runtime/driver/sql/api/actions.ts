@@ -4,6 +4,7 @@ import type { Row } from '../../../shared/sql/schema/field.js';
 import type { StructType } from '../../../shared/sql/values/data-type.js';
 import { parseType } from '../../../shared/sql/values/parse-type.js';
 import { checkInteger, checkOptions } from '../../arguments.js';
+import { locate } from '../../engine/locate-error.js';
 import type { Recipe } from '../../engine/recipe.js';
 import { Column } from '../columns/column.js';
 import { count } from '../functions/aggregates.js';
@@ -11,7 +12,7 @@ import type { Query } from '../query/query.js';
 import { aggregate } from '../relations/aggregate.js';
 import { limitRows } from '../relations/order.js';
 import { namesOf } from '../relations/relation.js';
-import { locate, Plan, type Step } from './plan.js';
+import { Plan, type Step } from './plan.js';
 import { asCells, tableText, type ShowOptions } from './show.js';
 
 /** Runs `work` on a plan's query, and gives its errors the line of the action. */

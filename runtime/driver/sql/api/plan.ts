@@ -1,8 +1,6 @@
 // A Plan holds one step of a DataFrame, such as a `where`. Its names and types are resolved when an action needs them.
-import { formatSite } from '../../../shared/closure/call-site.js';
-import { BrazierError } from '../../../shared/errors.js';
 import { invalidArgument } from '../../arguments.js';
-import type { Call } from '../../engine/engine.js';
+import { locate } from '../../engine/locate-error.js';
 import type { QueryEngine } from '../execution/query-engine.js';
 import type { Attribute } from '../expressions/expression.js';
 import type { Query } from '../query/query.js';
@@ -20,20 +18,6 @@ export type Step = (relation: Relation, context: Context) => Relation | Promise<
 export interface Session {
   readonly engine: QueryEngine;
   readonly catalog: Catalog;
-}
-
-/** These errors already name the step that caused them. */
-const located = new WeakSet<object>();
-
-/** An action resolves its steps long after they were called, so the stack cannot tell which one is wrong. */
-export function locate(error: unknown, { operator, site }: Call): unknown {
-  if (!(error instanceof BrazierError) || located.has(error) || error.code.startsWith('JOB_')) return error;
-  const result = new BrazierError(error.code, `In ${operator} at ${formatSite(site)}: ${error.message}`, {
-    cause: error.cause,
-  });
-  result.stack = `${result.name}: ${result.message}\n    at ${operator} (${site.file}:${site.line})`;
-  located.add(result);
-  return result;
 }
 
 export class Plan {

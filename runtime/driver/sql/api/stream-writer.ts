@@ -5,6 +5,7 @@ import { resolvePath } from '../../../shared/file-systems/paths.js';
 import * as z from '../../../shared/settings/zod.js';
 import { checkFunction } from '../../arguments.js';
 import { lastBatchIdsAmong, StreamCommits } from '../../commit/stream-batches.js';
+import { locate } from '../../engine/locate-error.js';
 import type { TableFormat } from '../files/options/read-options.js';
 import { WRITE_SHAPES, type AnyWriteOptions, type ParquetWriteOptions } from '../files/options/write-options.js';
 import { columnsToWrite, saveTable } from '../files/save-table.js';
@@ -26,7 +27,7 @@ import { StreamRun } from '../streaming/stream-run.js';
 import { Source } from '../text/source.js';
 import { runQuery } from './actions.js';
 import type { DataFrame } from './data-frame.js';
-import { locate, Plan } from './plan.js';
+import { Plan } from './plan.js';
 import type { SparkSession } from './spark-session.js';
 import { StreamingQuery } from './streaming-query.js';
 

@@ -38,7 +38,7 @@ export async function saveTable(engine: QueryEngine, query: Query, save: TableSa
   // The commit asks which files the plan reads before it opens the staging, so the sink gets that last.
   const sink = { ...sinkFormat, ...columns } as FileSink;
   await engine.withSink(query, call, { kind: 'files', sink }, (recipe) =>
-    saveAsAction(engine.rddEngine, {
+    saveAsAction(engine.rddEngine, call, {
       folder: resolvePath(save.path),
       mode: options.mode ?? 'error',
       partitionBy: columns.partitionFields.map(({ name }) => name),
