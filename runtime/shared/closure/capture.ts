@@ -5,6 +5,7 @@ import { isUserFile, pathOf } from '../program/files.js';
 import { Unsendable } from '../values/unsendable.js';
 import { formatSite, type CallSite } from './call-site.js';
 import type { Captured } from './captured.js';
+import { DRIVER_CODE, isInDriverCode } from './driver-code.js';
 import { internalsOf } from './inspect.js';
 import { currentSandbox } from './jest-sandbox.js';
 import './records.js';
@@ -86,10 +87,11 @@ function isInBundle(value: object): boolean {
 }
 
 function refusalOf(value: unknown, site: CallSite, error: Unsendable): BrazierError {
-  const isData = typeof value !== 'function' && !error.path.includes(USES) && !error.what.includes('function');
+  const { what, advice } = isInDriverCode(error) ? DRIVER_CODE : error;
+  const isData = typeof value !== 'function' && !error.path.includes(USES) && !what.includes('function');
   const path = error.path.replaceAll(`${USES}.`, USES).replace(/^( → |\.)/, '');
   const verb = isData ? 'holds' : 'uses';
-  const finding = path === '' ? `is ${error.what}` : `${verb} ${path}, ${error.what}`;
+  const finding = path === '' ? `is ${what}` : `${verb} ${path}, ${what}`;
   const problem = `The ${isData ? 'value' : 'function'} at ${formatSite(site)} ${finding}`;
-  return new BrazierError('NOT_SERIALIZABLE', `${problem}, which cannot be sent to executors. ${error.advice}`.trim());
+  return new BrazierError('NOT_SERIALIZABLE', `${problem}, which cannot be sent to executors. ${advice}`.trim());
 }
