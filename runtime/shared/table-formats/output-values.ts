@@ -28,7 +28,10 @@ function parquetTypeOf(type: DataType): DataType {
   }
 }
 
-/** Times become ISO text and bytes become Base64, however deep they lie. `depth` tells nested lambdas apart. */
+/**
+ * Times become ISO text, bytes become Base64, and NaN and the infinities become strings, however deep they lie. `depth`
+ * tells nested lambdas apart.
+ */
 export function jsonValue(value: string, type: DataType, depth = 0): string {
   const item = `item${depth}`;
   if (type.kind === 'list') {
@@ -36,10 +39,11 @@ export function jsonValue(value: string, type: DataType, depth = 0): string {
     return spelt === item ? value : `list_transform(${value}, lambda ${item}: ${spelt})`;
   }
   if (type.kind === 'map') {
-    const [key, entry] = [
-      jsonValue(`${item}.key`, type.key, depth + 1),
-      jsonValue(`${item}.value`, type.value, depth + 1),
-    ];
+    // A key is always text, so a number that is JSON already would be quoted twice.
+    const key = isFloatingPoint(type.key)
+      ? scalarText(`${item}.key`, type.key)
+      : jsonValue(`${item}.key`, type.key, depth + 1);
+    const entry = jsonValue(`${item}.value`, type.value, depth + 1);
     return `map_from_entries(list_transform(map_entries(${value}), lambda ${item}: (${key}, ${entry})))`;
   }
   if (type.kind === 'struct') {
@@ -49,9 +53,18 @@ export function jsonValue(value: string, type: DataType, depth = 0): string {
     });
     return `CASE WHEN ${value} IS NOT NULL THEN struct_pack(${fields.join(', ')}) END`;
   }
+  return isFloatingPoint(type) ? jsonNumber(value, type) : (specialText(value, type) ?? value);
+}
+
+/** DuckDB would write a bare NaN or Infinity, which is not JSON. Spark quotes them. */
+function jsonNumber(value: string, type: DataType): string {
   // A float that is widened as it is would show digits that it never had.
-  if (sqlOfType(type) === 'FLOAT') return `CAST(CAST(${value} AS VARCHAR) AS DOUBLE)`;
-  return specialText(value, type) ?? value;
+  const double = sqlOfType(type) === 'FLOAT' ? `CAST(CAST(${value} AS VARCHAR) AS DOUBLE)` : value;
+  return `CASE WHEN isfinite(${value}) THEN to_json(${double}) ELSE to_json(${scalarText(value, type)}) END`;
+}
+
+function isFloatingPoint(type: DataType): boolean {
+  return ['DOUBLE', 'FLOAT'].includes(sqlOfType(type));
 }
 
 export function csvValue(value: string, type: DataType, escapesFormulas: boolean): string {
@@ -65,7 +78,7 @@ export function csvValue(value: string, type: DataType, escapesFormulas: boolean
 /** Gives the text of a value that is not nested, as a CSV cell or a folder's name has it. */
 export function scalarText(value: string, type: DataType): string {
   const text = `CAST(${value} AS VARCHAR)`;
-  if (!['DOUBLE', 'FLOAT'].includes(sqlOfType(type))) return specialText(value, type) ?? text;
+  if (!isFloatingPoint(type)) return specialText(value, type) ?? text;
   const infinity = `CASE WHEN ${value} > 0 THEN 'Infinity' ELSE '-Infinity' END`;
   return `CASE WHEN isnan(${value}) THEN 'NaN' WHEN isinf(${value}) THEN ${infinity} ELSE ${text} END`;
 }

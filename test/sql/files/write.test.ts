@@ -123,3 +123,22 @@ test.each(['parquet', 'csv'])('an empty table keeps its columns in %s', async (f
   const frame = spark().read[format](folder);
   expect([await frame.columns(), await frame.count()]).toEqual([['name'], 0]);
 });
+
+test('NaN and the infinities are strings in JSON, at any depth, and read back as numbers', async () => {
+  const schema = { x: 'number', f: 'float', list: ['number'], point: { y: 'number' }, name: 'string' };
+  const rowOf = (x) => ({ x, f: x, list: [x], point: { y: x }, name: 'NaN' });
+  const rows = [NaN, 1.5, Infinity, -Infinity, -0, null].map(rowOf);
+  const folder = fresh();
+  await spark().createDataFrame(rows, schema).write.json(folder);
+  const lines = contentOf(folder).trim().split('\n');
+  expect(lines.map((line) => JSON.parse(line))).toEqual(['NaN', 1.5, 'Infinity', '-Infinity', -0, null].map(rowOf));
+  expect(await spark().read.json(folder, { schema }).collect()).toEqual(rows);
+  expect(await spark().read.json(folder).collect()).toEqual(rows);
+});
+
+test('the keys of a map of numbers are quoted once in JSON', async () => {
+  const folder = fresh();
+  const table = spark().sql(`SELECT MAP {'NaN'::DOUBLE: '-inf'::DOUBLE, 0.5: 2} AS m`);
+  await table.write.json(folder);
+  expect(contentOf(folder)).toBe('{"m":{"NaN":"-Infinity","0.5":2.0}}\n');
+});

@@ -17,7 +17,7 @@ import {
   type SeenStruct,
   type SeenType,
 } from '../../../../shared/table-formats/samples.js';
-import { typeOfText } from '../../../../shared/table-formats/text-types.js';
+import { NOT_FINITE, QUOTED_NOT_FINITE, typeOfText } from '../../../../shared/table-formats/text-types.js';
 import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import { TIMESTAMP } from '../../../../shared/sql/values/data-type.js';
 import { withCsvFile } from './csv-file.js';
@@ -102,7 +102,7 @@ function cellTyper(dialect: CsvDialect): (cell: string | null) => SeenType {
     if (text === '' || nullValues.has(text)) return null;
     if (dialect.dateFormat && toDate(text) !== undefined)
       return formatHasTime || text.includes(':') ? TIMESTAMP : 'DATE';
-    if (/^(?:NaN|-?Infinity)$/.test(text)) return 'DOUBLE';
+    if (NOT_FINITE.test(text)) return 'DOUBLE';
     if (dependsOnMarks && /^-?(?:[1-9]|0[.,])[\d.,'’\s]*$/.test(text)) {
       const digits = toDecimal(text) as string | undefined;
       if (digits === undefined) return 'VARCHAR';
@@ -152,6 +152,7 @@ function typeOfJson(value: unknown, depth: number): SeenType {
   if (typeof value === 'boolean') return 'BOOLEAN';
   const digits = digitsOf(value);
   if (digits !== undefined) return typeOfJsonNumber(digits);
+  if (typeof value === 'string' && NOT_FINITE.test(value)) return QUOTED_NOT_FINITE;
   if (typeof value !== 'object' || depth === MAX_DEPTH) return 'VARCHAR';
   if (Array.isArray(value)) {
     const items = value.map((item) => typeOfJson(item, depth + 1));
