@@ -52,10 +52,20 @@ test('a piped query prints JSON Lines with every digit', async () => {
   expect(line).toMatch(/^{"2031":9007199254740993,"n":12345678901234567.89,"n_\d":\["2031-04-03T10:00:00.123456Z"\]}$/);
 });
 
+test('NaN and the infinities are printed as JSON strings', async () => {
+  const lines = await linesOf(sql(['SELECT 0 / 0 AS a, [1 / 0, 1 / 2] AS b', '--format', 'json']));
+  expect(lines).toEqual(['{"a":"NaN","b":["Infinity",0.5]}']);
+});
+
 test.each([
   ["SELECT 1; COPY (SELECT 1) TO 'a.csv'", /UNSUPPORTED_SQL.*df\.write/],
   ["SELECT idd FROM 'my orders.csv'", /SQL_ERROR.*In sql at query:1: [^]*idd/],
   ['late.sql', /In show at late\.sql:3: .*\(show at late\.sql:3\).*source column note\n/],
 ])('%s fails, and prints no result', async (query, cause) => {
   expect(await sql([query])).toEqual({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
+});
+
+test('an error that quotes its cause does not print it again', async () => {
+  const { stderr } = await sql(['cut.jsonl'], { files: { 'cut.jsonl': '{"a": 1}\n{"a' } });
+  expect(stderr.match(/is not JSON/g)).toHaveLength(1);
 });

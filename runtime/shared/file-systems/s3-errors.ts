@@ -47,7 +47,7 @@ function adviceFor(name: string, status: number | undefined): string {
   if (name === 'CredentialsProviderError') {
     return 'Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, for the driver and the executors.';
   }
-  if (name === 'NoSuchBucket') return 'The bucket does not exist.';
+  if (name === 'NoSuchBucket') return "Check the bucket's name, or create it.";
   if (status === 403) return 'Access is denied: check the credentials, and what they may do in this bucket.';
   if (status === 404 || status === 412) return 'It was changed or removed while the job ran.';
   return status ? '' : 'Check spark.s3.endpoint, and that the server is up.';
