@@ -6,7 +6,7 @@ import { SparkContext } from 'brazier';
 
 const MODEL = 'text-embedding-3-small';
 
-const [input, output, url] = process.argv.slice(2);
+const [input = '', output = '', url = ''] = process.argv.slice(2);
 if (!url) throw new Error('Usage: brazier run embeddings.ts --conf spark.checkpoint.dir=FOLDER INPUT OUTPUT URL');
 await using sc = await SparkContext.create({ appName: 'embeddings' });
 
@@ -25,7 +25,7 @@ async function embed(texts: string[], signal: AbortSignal): Promise<Row[]> {
     throw Object.assign(new Error(`${status}: ${await response.text()}`), { status, headers });
   }
   const { data } = (await response.json()) as { data: { embedding: number[] }[] };
-  return data.map(({ embedding }, index) => ({ text: texts[index], embedding, error: null }));
+  return data.map(({ embedding }, index) => ({ text: texts[index]!, embedding, error: null }));
 }
 
 const paragraphs = sc

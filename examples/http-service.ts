@@ -3,7 +3,7 @@
 import { SparkContext } from 'brazier';
 
 const [url, products] = process.argv.slice(2);
-if (!products) throw new Error('Usage: brazier run http-service.ts URL PRODUCTS');
+if (!url || !products) throw new Error('Usage: brazier run http-service.ts URL PRODUCTS');
 await using sc = await SparkContext.create({ appName: 'http-service' });
 
 const prices = sc.range(0, Number(products)).mapBatchesAsync(

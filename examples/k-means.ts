@@ -6,8 +6,8 @@ const SETTLED = 1e-9;
 
 type Point = number[];
 
-const distance = (a: Point, b: Point) => Math.hypot(...a.map((value, axis) => value - b[axis]));
-const add = (a: Point, b: Point) => a.map((value, axis) => value + b[axis]);
+const distance = (a: Point, b: Point) => Math.hypot(...a.map((value, axis) => value - b[axis]!));
+const add = (a: Point, b: Point) => a.map((value, axis) => value + b[axis]!);
 
 function nearest(centres: Point[], point: Point): number {
   const distances = centres.map((centre) => distance(centre, point));
@@ -34,7 +34,7 @@ for (let round = 0, moved = Infinity; round < MAX_ROUNDS && moved > SETTLED; rou
   moved = 0;
   for (const [index, { sum, size }] of clusters) {
     const mean = sum.map((total) => total / size);
-    moved += distance(centres[index], mean);
+    moved += distance(centres[index]!, mean);
     centres[index] = mean;
   }
 }

@@ -13,7 +13,7 @@ const links = sc
   .textFile(path)
   .map((line) => line.trim().split(/\s+/))
   .filter((pages) => pages.length === 2)
-  .map(([from, to]) => [from, to])
+  .map(([from, to]) => [from!, to!])
   .distinct()
   .groupByKey(partitioner)
   .mapValues((targets) => [...targets])

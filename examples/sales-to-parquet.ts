@@ -9,7 +9,9 @@ interface Customer {
 }
 
 const [ordersPath, customersPath, output] = process.argv.slice(2);
-if (!output) throw new Error('Usage: brazier run sales-to-parquet.ts ORDERS CUSTOMERS OUTPUT');
+if (!ordersPath || !customersPath || !output) {
+  throw new Error('Usage: brazier run sales-to-parquet.ts ORDERS CUSTOMERS OUTPUT');
+}
 const sc = await SparkContext.create({ appName: 'sales' });
 
 const customers = sc.jsonFile<Customer>(customersPath).keyBy((customer) => customer.id);

@@ -18,7 +18,12 @@ test("the guide's test of a job passes", async () => {
 
 test('the guide and the examples type-check', async () => {
   const { compilerOptions } = JSON.parse(readFileSync(join(ROOT, 'examples/tsconfig.json'), 'utf8'));
-  const config = { compilerOptions, include: ['*.ts', join(ROOT, 'examples/*.ts')] };
+  // `tsc --init` turns these on, so a new project has them.
+  const initial = { noUncheckedIndexedAccess: true, exactOptionalPropertyTypes: true, verbatimModuleSyntax: true };
+  const config = {
+    compilerOptions: { ...compilerOptions, ...initial },
+    include: ['*.ts', join(ROOT, 'examples/*.ts')],
+  };
   const cwd = folderOf({ ...files, 'package.json': '{ "type": "module" }', 'tsconfig.json': JSON.stringify(config) });
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(ROOT, join(cwd, 'node_modules/brazier'));
