@@ -19,6 +19,7 @@ const SETTINGS = {
   maxBuckets: 8,
   broadcastBytes: 10 * MB,
   maxBroadcastBytes: 10 * MB,
+  maxJoinFilterBytes: 10 * MB,
 };
 const database = new DriverDatabase('UTC');
 afterAll(() => database.close());
@@ -175,6 +176,39 @@ test('a larger side is broadcast only while its copies are less than the other s
   const settings = { maxBroadcastBytes: 500 * MB };
   expect(await plan(ORDERS_BY_BUYER, { settings })).toContain('Broadcast join');
   expect(await plan(ORDERS_BY_BUYER, { settings, sizeOf: (_, __, even) => 3 * even })).toContain('Hash join');
+});
+
+const IN_ONE_TOWN = `${ORDERS_BY_BUYER} WHERE town = 1`;
+const BUYERS_FILTERED = { sizeOf: (text, _, even) => (text.includes('hash') ? even / 8 : even) };
+
+test('the keys of a filtered side filter the other side before its exchange', async () => {
+  expect(await plan(IN_ONE_TOWN, BUYERS_FILTERED)).toMatchInlineSnapshot(`
+    "2 tasks
+      Hash join (inner) on (buyer = buyer)
+        Exchange by hash of buyer, from 4
+          Filter by the right side's buyer
+            Scan orders [buyer, total]
+            Store, from 2
+              Keys of the right side
+        Exchange by hash of buyer, from 4
+          Filter (town = CAST(1 AS BIGINT))
+            Scan buyers [buyer, town], skipping by town"
+  `);
+});
+
+test.each([
+  [
+    'unmatched rows are kept',
+    'SELECT total, town FROM orders LEFT JOIN (FROM buyers WHERE town = 1) USING (buyer)',
+    {},
+  ],
+  ['the other has no filter', ORDERS_BY_BUYER, {}],
+  ['the keys could change', 'SELECT total, town FROM orders JOIN (FROM buyers WHERE random() < 0.1) USING (buyer)', {}],
+  ['the keys do not fit', IN_ONE_TOWN, { maxJoinFilterBytes: MB }],
+])('no keys filter a side if %s', async (_reason, sql, settings) => {
+  const text = await plan(sql, { ...BUYERS_FILTERED, settings });
+  expect(text).toContain('Hash join');
+  expect(text).not.toContain('Filter by');
 });
 
 test('a side whose unmatched rows are kept is never broadcast', async () => {

@@ -21,7 +21,7 @@ export type Origin =
   | { kind: 'rows'; node: PlanNode; fields: Field[] }
   | { kind: 'pieces'; node: PlanNode; fields: Field[]; header: TableHeader };
 
-export interface FragmentOptions extends Pick<FragmentOperation, 'output' | 'threads'> {
+export interface FragmentOptions extends Pick<FragmentOperation, 'output' | 'threads' | 'disabledOptimizers'> {
   origins: ReadonlyMap<Input, Origin>;
   functions: Iterable<UserFunction>;
 }
@@ -45,8 +45,16 @@ export function fragmentOf({ tasks, isRepeatable }: Relation, options: FragmentO
   const functions = [...options.functions]
     .filter(({ name }) => tasks.some(({ sql }) => sql.includes(name)))
     .map(({ name, returnType, f }) => ({ name, returnType, f }));
-  const { output, threads } = options;
-  const operation: FragmentOperation = { kind: 'sql', inputs, output, functions, isRepeatable, threads };
+  const { output, threads, disabledOptimizers } = options;
+  const operation: FragmentOperation = {
+    kind: 'sql',
+    inputs,
+    output,
+    functions,
+    isRepeatable,
+    threads,
+    disabledOptimizers,
+  };
   return { operation, dependencies, splits: tasks.map(splitOf) };
 }
 

@@ -16,5 +16,6 @@ export function planSettingsOf({ settings, driver, defaultParallelism }: Engine)
     maxBuckets: settings['spark.sql.shuffle.partitions'],
     broadcastBytes: threshold ?? DEFAULT_BROADCAST_BYTES,
     maxBroadcastBytes: threshold ?? fitting,
+    maxJoinFilterBytes: fitting,
   };
 }

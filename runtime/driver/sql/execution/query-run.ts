@@ -66,6 +66,7 @@ export class QueryRun implements TableContext {
   private readonly functions = new Set<UserFunction>();
   private readonly fieldsBySql = new Map<string, Promise<Field[]>>();
   private readonly wholeScans = new WeakMap<Relation, Task>();
+  private readonly disabledOptimizers = new Set<string>();
   private readonly shuffleIds: number[] = [];
   private inputCount = 0;
 
@@ -83,7 +84,9 @@ export class QueryRun implements TableContext {
 
   async operatorsOf(query: Query): Promise<Selection> {
     for (const each of query.functions) this.functions.add(each);
-    return operatorsOf(query, await this.options.describe(query), this.options.database);
+    const operators = await operatorsOf(query, await this.options.describe(query), this.options.database);
+    for (const name of operators.disabledOptimizers) this.disabledOptimizers.add(name);
+    return operators;
   }
 
   async planQuery(query: Query, places: number[], columns: string[]): Promise<Relation> {
@@ -114,7 +117,9 @@ export class QueryRun implements TableContext {
   }
 
   fragmentOf(relation: Relation, output: FragmentOutput, threads = 1): NodeSpec {
-    return fragmentOf(relation, { output, threads, origins: this.origins, functions: this.functions });
+    const { origins, functions } = this;
+    const disabledOptimizers = [...this.disabledOptimizers];
+    return fragmentOf(relation, { output, threads, disabledOptimizers, origins, functions });
   }
 
   async collect(relation: Relation, threads = 1, text = 'Result'): Promise<Row[]> {

@@ -55,8 +55,8 @@ export class TaskDatabase {
     return databases.get(task)!;
   }
 
-  useThreads(threads: number): void {
-    this.client.call(this.caller, 'useThreads', threads);
+  configure(threads: number, disabledOptimizers: string[]): void {
+    this.client.call(this.caller, 'configure', threads, disabledOptimizers);
   }
 
   useFunction({ name, returnType, f }: FragmentFunction): void {

@@ -60,12 +60,12 @@ export async function runFragmentIntoExchange(
 
 /** Makes the inputs and functions ready, and gives the whole query. */
 async function prepare(task: FragmentTask, db: TaskDatabase): Promise<string> {
-  const { inputs, functions, threads } = task.operation;
+  const { inputs, functions, threads, disabledOptimizers } = task.operation;
   const definitions = [];
   for (const [name, part] of task.split.parts) {
     definitions.push(`${name} AS NOT MATERIALIZED (${await openInput(task, inputs[name], part, db)})`);
   }
-  db.useThreads(threads);
+  db.configure(threads, disabledOptimizers);
   for (const each of functions) db.useFunction(each);
   return definitions.length === 0 ? task.split.sql : `WITH ${definitions.join(', ')} SELECT * FROM (${task.split.sql})`;
 }

@@ -19,6 +19,8 @@ type CallInSlot = (name: string, rowCount: number, columns: unknown[][]) => unkn
 
 /** Node runs each statement on a thread of its pool, which also serves the file system, and by default has four. */
 const POOL_THREADS = Number(process.env.UV_THREADPOOL_SIZE ?? 4);
+/** This optimizer is off, since the driver has ordered the joins from better estimates than a task has. */
+const JOIN_ORDER = 'join_order';
 
 /** A session is the DuckDB of one slot. Its public methods are what the slot can ask. */
 export class DatabaseSession {
@@ -28,6 +30,7 @@ export class DatabaseSession {
   private readonly registeredFunctions = new Set<string>();
   private callsFunctions = false;
   private threads = 1;
+  private disabled = JOIN_ORDER;
 
   private constructor(
     private readonly instance: DuckDBInstance,
@@ -41,20 +44,21 @@ export class DatabaseSession {
       temp_directory: options.spillFolder,
       allocator_bulk_deallocation_flush_threshold: `${Math.floor(options.memoryBytes / 4)}B`,
       parquet_metadata_cache: 'true',
-      // The driver has ordered the joins from better estimates than a task has.
-      disabled_optimizers: 'join_order',
+      disabled_optimizers: JOIN_ORDER,
     });
     return new DatabaseSession(instance, options, callInSlot);
   }
 
   /** A query that runs whole gets the memory of all its cores, and DuckDB orders its joins. */
-  async useThreads(threads: number): Promise<void> {
-    if (threads === this.threads) return;
+  async configure(threads: number, disabledOptimizers: string[]): Promise<void> {
+    const disabled = (threads > 1 ? disabledOptimizers : [...disabledOptimizers, JOIN_ORDER]).join(',');
+    if (threads === this.threads && disabled === this.disabled) return;
     await this.run(`
       SET threads = ${threads};
       SET memory_limit = '${threads * this.options.memoryBytes}B';
-      SET disabled_optimizers = '${threads > 1 ? '' : 'join_order'}'`);
+      SET disabled_optimizers = '${disabled}'`);
     this.threads = threads;
+    this.disabled = disabled;
   }
 
   async useFunction(name: string, returnType: string): Promise<void> {

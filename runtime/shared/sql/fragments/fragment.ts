@@ -62,6 +62,8 @@ export interface FragmentOperation {
   isRepeatable: boolean;
   /** It is more than 1 only for a query that runs whole, on all the cores of the only executor. */
   threads: number;
+  /** These optimizers of DuckDB would change what the query means. */
+  disabledOptimizers: string[];
 }
 
 export interface FragmentSplit {

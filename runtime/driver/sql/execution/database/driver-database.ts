@@ -42,6 +42,8 @@ export class DriverDatabase {
   private readonly bindings = new Set<ReadonlyMap<string, TableDescription>>();
   /** This maps the SQL of each type that a table has had to the library's object for it. */
   private readonly types = new Map<string, DuckDBType>();
+  /** DuckDB's optimizers are set for all connections, so queries that change them take turns. */
+  private lastTurn: Promise<unknown> = Promise.resolve();
   private isClosed = false;
 
   constructor(private readonly timeZone: string) {}
@@ -79,6 +81,18 @@ export class DriverDatabase {
     } finally {
       this.bindings.delete(tables);
     }
+  }
+
+  /** While `optimize` runs, these optimizers are off too. */
+  withoutOptimizers<T>(names: string[], connection: DuckDBConnection, optimize: () => Promise<T>): Promise<T> {
+    if (names.length === 0) return optimize();
+    const disable = (all: string[]) => connection.run(`SET disabled_optimizers = '${all.join(',')}'`);
+    const turn = this.lastTurn.then(async () => {
+      await disable([...DISABLED_OPTIMIZERS, ...names]);
+      return optimize().finally(() => disable(DISABLED_OPTIMIZERS));
+    });
+    this.lastTurn = turn.catch(() => {});
+    return turn;
   }
 
   /** Gives the query's columns. A name that repeats gets a suffix. */

@@ -12,6 +12,7 @@ import type { QueryNode } from '../../translate/syntax-tree.js';
 import { translate, type Catalog } from '../../translate/translate.js';
 import { Unsupported } from '../../translate/translation.js';
 import type { DriverDatabase } from './driver-database.js';
+import { optimizersMovingRandomFilters } from './random-filters.js';
 import { refuseRoundedText } from './rounded-text.js';
 
 const NO_SQL_FORM = 'a plan that DuckDB cannot write as SQL';
@@ -19,19 +20,27 @@ const WHOLE_DOUBLES = /("sample_rate"|"id":"DOUBLE","type_info":null\},"is_null"
 const QUOTED = /"[^"]*"|(?:'[^']*')+/g;
 const PRINT = 'SELECT json_deserialize_sql(tree) FROM unnest($1) AS trees(tree)';
 
+export interface QueryOperators extends Selection {
+  /** These were off for this query, and must be so in its tasks. */
+  disabledOptimizers: string[];
+}
+
 /** `fields` are the query's columns. */
-export async function operatorsOf(query: Query, fields: Field[], database: DriverDatabase): Promise<Selection> {
+export async function operatorsOf(query: Query, fields: Field[], database: DriverDatabase): Promise<QueryOperators> {
   const tables = await describeTables(query);
   const userFunctions = new Set(query.functions.map(({ name }) => name));
   return database.withQuery(query, async (connection, sql) => {
     await refuseRoundedText(connection, query.sql, tables);
+    const disabledOptimizers = await optimizersMovingRandomFilters(connection, sql);
+    const optimize = () => optimizedTree(connection, sql);
     try {
-      const tree = await optimizedTree(connection, sql);
-      const catalog = { tables, userFunctions };
-      return await translateAndPrint(connection, (print) => translate(tree, fields.length, { ...catalog, print }));
+      const tree = await database.withoutOptimizers(disabledOptimizers, connection, optimize);
+      const translateWith = (print: Catalog['print']) =>
+        translate(tree, fields.length, { tables, userFunctions, print });
+      return { ...(await translateAndPrint(connection, translateWith)), disabledOptimizers };
     } catch (error) {
       if (!(error instanceof Unsupported)) throw error;
-      return asWritten(query, fields, [...tables.values()].map(fullScanOf), error.message);
+      return { ...asWritten(query, fields, [...tables.values()].map(fullScanOf), error.message), disabledOptimizers };
     }
   });
 }

@@ -12,6 +12,8 @@ export interface PlanSettings {
   broadcastBytes: number;
   /** A side up to this size is broadcast where that moves less data than hashing both sides. */
   maxBroadcastBytes: number;
+  /** The keys of one side of a hash join may filter the other side, up to this size. */
+  maxJoinFilterBytes: number;
 }
 
 /** A bucket is one partition of an exchange. The SQL gives the number of each row's bucket. */

@@ -7,6 +7,7 @@ import { isHashable, readHashed, storeByHash, typesOf } from '../relations/hashi
 import { sideBySide, type HashLayout, type Relation } from '../relations/relation.js';
 import { selectList } from '../relations/sql-text.js';
 import { bucketCountFor } from '../relations/task-sizes.js';
+import { filterByKeys } from './join-filter.js';
 import * as reasons from './join-reasons.js';
 import { canBeCopied, layoutAfter, otherSide, type Side, type Sides } from './join-sides.js';
 import { readBothSides } from './skewed-join.js';
@@ -89,7 +90,8 @@ async function joinByKeys(join: Join, keys: JoinKey[], sides: Sides<Relation>, f
     return because(reason, broadcast(join, sides, first, stored));
   }
   const measured = seemsSmall ? await hash(readInOrder(stored, stages), first) : stored;
-  const other = await hash(sides[second], second);
+  const filtered = await filterByKeys(join, keys, sides, { side: first, exchange: measured }, stages);
+  const other = await hash(filtered, second);
   const exchanges = first === 'left' ? { left: measured, right: other } : { left: other, right: measured };
   const { splitCount, ...read } = readBothSides(join, keys, exchanges, stages.settings);
   const joined = joinTasks(join, read, 'Hash', splitCount > 0 ? ` (skewed partitions split: ${splitCount})` : '');
