@@ -2,7 +2,7 @@
 // and division by zero.
 import { MAX_PRECISION, sqlOfType, type DecimalType } from '../../../shared/sql/values/data-type.js';
 import { apply } from './call.js';
-import { asDouble, asInt, asNumber, cast, unify } from './cast.js';
+import { asDouble, asInt, asNumber, cast, unify, wallClock } from './cast.js';
 import { resolveAll, Typed, type Expression } from './expression.js';
 import { failIf, typedAs, withValues } from './snippets.js';
 import * as types from './types.js';
@@ -29,6 +29,9 @@ export function addOrSubtract(a: Typed, operator: '+' | '-', b: Typed): Typed | 
   const isTime = ({ type }: Typed) => types.isDate(type) || types.isTimestamp(type) || types.isInterval(type);
   if (types.isDate(a.type) && types.isInteger(b.type)) return `(${a} ${operator} ${asInt(b)})`;
   if (types.isDate(a.type) && types.isDate(b.type) && operator === '-') return `to_days(CAST(${a} - ${b} AS INTEGER))`;
+  // Spark subtracts what the clocks show, so noon to noon is one day even if the clocks were changed in between.
+  const isMoment = ({ type }: Typed) => types.isDate(type) || types.isTimestamp(type);
+  if (isMoment(a) && isMoment(b) && operator === '-') return `(${wallClock(a)} - ${wallClock(b)})`;
   if (isTime(a) || isTime(b)) return `(${a} ${operator} ${b})`;
   const decimals = decimalTypes(a, b);
   if (!decimals) {

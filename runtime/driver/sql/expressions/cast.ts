@@ -2,7 +2,8 @@
 // refuses. The SQL of each cast holds its operand once, so that a cast never makes a query compute it twice.
 import { types as builtIns } from 'node:util';
 import { withGmtOffsets } from '../../../shared/sql/database/time-zones.js';
-import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
+import { quoteText } from '../../../shared/sql/schema/quote.js';
+import { simpleType, sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
 import { Typed } from './expression.js';
 import { fieldSql, structSql, withValues } from './snippets.js';
@@ -14,6 +15,8 @@ type CastWord = 'CAST' | 'TRY_CAST';
 const PLAIN_TIME = /^\d{4}-\d\d-\d\d( \d\d:\d\d:\d\d)?$/;
 const SPACES = String.raw`[\x00-\x20]*`;
 const DAY = String.raw`\d{4,6}-\d\d?-\d\d?`;
+const LOCAL_TIME = String.raw`${DAY}[ T] *\d\d?:\d\d?(?::\d\d?(?:\.\d*)?)?`;
+const OFFSET = String.raw`[Zz]|[+-](?:0\d|1[0-8])(?::?\d\d){0,2}`;
 
 export function cast(value: Typed, type: DataType, word: CastWord = 'CAST'): Typed {
   if (types.isSame(value.type, type)) return value;
@@ -55,26 +58,42 @@ function preparedNumber(value: Typed, type: DataType): string {
     return withValues({ given: value }, "coalesce(TRY_CAST(given AS FLOAT), given * CAST('Infinity' AS DOUBLE))");
   }
   // Spark rounds the digits that a double prints as, so 1.005 becomes 1.01. It makes null of NaN and infinities.
-  return withValues({ given: value }, 'CASE WHEN isfinite(given) THEN CAST(given AS VARCHAR) END');
+  return withValues({ given: cast(value, types.DOUBLE) }, 'CASE WHEN isfinite(given) THEN CAST(given AS VARCHAR) END');
+}
+
+function matches(pattern: string): string {
+  return `regexp_full_match(given, '${SPACES}(?:${pattern})${SPACES}')`;
+}
+
+/** DuckDB wants two digits and no space in an offset, and a space before the name of a zone. */
+function timestampBranches(type: DataType): string {
+  const local = `regexp_extract(given, '${LOCAL_TIME}')`;
+  const zone = `regexp_extract(given, '${LOCAL_TIME} *([!-~]*)', 1)`;
+  const named = `${local} || ' ' || ${withGmtOffsets(zone)}`;
+  // For a type with no zone, DuckDB would drop any word after the time, such as PM.
+  const isZone = types.isSame(type, types.TIMESTAMP) ? 'TRUE' : `TRY_CAST(${named} AS TIMESTAMPTZ) IS NOT NULL`;
+  return String.raw`WHEN ${matches(`${DAY}|${LOCAL_TIME}(?:${OFFSET})?`)} THEN trim(given)
+    WHEN ${matches(String.raw`${DAY}[ T]\d\d?`)} THEN trim(given) || ':00:00'
+    WHEN ${matches(String.raw`${LOCAL_TIME} *(?:${OFFSET}|[+-]\d(?::\d\d)?)`)}
+      THEN ${local} || regexp_replace(${zone}, '^([+-])(\d(?::|$))', '\10\2')
+    WHEN ${matches(`${LOCAL_TIME} *[A-Za-z][!-~]*`)} AND ${isZone} THEN ${named}`;
 }
 
 /** Text that Spark refuses is put in quotes, so that DuckDB's cast refuses it too, and names it. */
 function preparedText(value: Typed, type: DataType): string {
-  const matches = (pattern: string) => `regexp_full_match(given, '${SPACES}(?:${pattern})${SPACES}')`;
   const choose = (branches: string) => {
     return withValues({ given: cast(value, types.STRING) }, `CASE ${branches} ELSE '"' || given || '"' END`);
   };
   if (types.isInteger(type)) return choose(`WHEN ${matches(String.raw`[+-]?\d+`)} THEN given`);
   if (types.isNumeric(type)) return choose("WHEN NOT contains(given, '_') THEN given");
-  if (types.isBoolean(type)) return `trim(${value})`;
+  if (types.isBoolean(type)) return `trim(${value}, ${quoteText(' \t\r\n')})`;
   if (types.isBinary(type)) return `encode(${value})`;
   if (!types.isDate(type) && !types.isTimestamp(type)) return value.sql;
   // A plain constant stays one, so that a comparison with it can skip files.
   if (PLAIN_TIME.test(String(value.literal?.value))) return value.sql;
   const whole = types.isDate(type)
     ? `WHEN ${matches(`${DAY}(?:[ T].*)?`)} THEN regexp_extract(given, '${DAY}')`
-    : String.raw`WHEN ${matches(String.raw`${DAY}[ T]\d\d?`)} THEN trim(given) || ':00:00'
-      WHEN ${matches(`${DAY}(?:[ T].*)?`)} THEN ${withGmtOffsets('trim(given)')}`;
+    : timestampBranches(type);
   return choose(`${whole}
     WHEN ${matches(String.raw`\d{4}-\d\d?`)} THEN trim(given) || '-01'
     WHEN ${matches(String.raw`\d{4}`)} THEN trim(given) || '-01-01'`);
@@ -104,8 +123,15 @@ function preparedNested(value: Typed, type: DataType, word: CastWord): string {
   return withValues({ whole: value }, `CASE WHEN whole IS NOT NULL THEN ${structSql(fields)} END`);
 }
 
-/** Casts all the values to their common type. */
+/** Casts all the values to their common type, for a result that may be any of them. */
 export function unify(values: readonly Typed[]): Typed[] {
+  const unified = unifyByPosition(values);
+  values.forEach((value, index) => types.refuseMovedFields(value.type, unified[index].type));
+  return unified;
+}
+
+/** Works like `unify`, but takes structs whatever their fields are named, as Spark's comparisons do. */
+export function unifyByPosition(values: readonly Typed[]): Typed[] {
   const given = values.some((value) => types.isDate(value.type)) ? values.map(asDateIfMidnight) : values;
   const type = types.commonType(given.map((value) => value.type));
   return given.map((value) => cast(value, type));
@@ -139,6 +165,11 @@ export const asDate = implicitCast(types.DATE, 'a date', isTimeOrText);
 
 export function asTimestamp(value: Typed): Typed {
   return types.isTimestamp(value.type) ? value : toTimestamp(value);
+}
+
+/** Gives the time that a clock in the session's zone shows. */
+export function wallClock(value: Typed): Typed {
+  return cast(types.isDate(value.type) ? value : asTimestamp(value), simpleType('TIMESTAMP'));
 }
 
 export function asNumber(value: Typed): Typed {

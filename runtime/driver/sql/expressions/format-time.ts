@@ -1,11 +1,10 @@
 // Writes times as text with Spark's patterns. Names of months and days are English.
 import { quoteText } from '../../../shared/sql/schema/quote.js';
-import { simpleType } from '../../../shared/sql/values/data-type.js';
-import { asTimestamp, cast } from './cast.js';
+import { asTimestamp, cast, wallClock } from './cast.js';
 import { piecesOf, unsupportedPiece } from './date-pattern.js';
 import { Typed } from './expression.js';
 import { nullIfAnyNull } from './snippets.js';
-import { isDate, STRING } from './types.js';
+import { isDate, STRING, TIMESTAMP } from './types.js';
 
 const STRFTIME_CODES: Record<string, string | undefined> = {
   yyyy: '%Y',
@@ -60,12 +59,15 @@ function otherPieceSql(letters: string, time: Typed): string {
 
 export function formatTime(given: Typed, pattern: string): Typed {
   // A date needs no time zone, which is slow to apply, unless the pattern writes one.
-  const time = isDate(given.type) && !/[XxZ]/.test(pattern) ? cast(given, simpleType('TIMESTAMP')) : asTimestamp(given);
+  const pieces = piecesOf(pattern);
+  const writesZone = pieces.some((piece) => 'letters' in piece && /[XxZ]/.test(piece.letters));
+  const plain = isDate(given.type) ? wallClock(given) : asTimestamp(given);
+  const time = writesZone ? cast(plain, TIMESTAMP) : plain;
   const written = (codes: string) =>
     codes === '' ? nullIfAnyNull([time], "''") : `strftime(${time}, ${quoteText(codes)})`;
   const parts: string[] = [];
   let codes = '';
-  for (const piece of piecesOf(pattern)) {
+  for (const piece of pieces) {
     const code = 'text' in piece ? piece.text.replaceAll('%', '%%') : STRFTIME_CODES[piece.letters];
     if (code !== undefined) {
       codes += code;

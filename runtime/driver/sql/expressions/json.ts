@@ -7,6 +7,7 @@ import { formatTime } from './format-time.js';
 import { fieldSql, nullIfAnyNull, structSql, withValues, type Sql } from './snippets.js';
 import { textSql } from './to-text.js';
 import {
+  BIGINT,
   isBinary,
   isBoolean,
   isFloating,
@@ -29,15 +30,33 @@ export function pointerTo(field: string): string {
   return quoteText(`$.${JSON.stringify(field)}`);
 }
 
+/** DuckDB reads a fraction as a double, but keeps the text of one that an exponent such as this makes too large. */
+const HUGE_EXPONENT = 'e9876543210';
+
+/** Gives JSON in which long fractions keep all their digits, for `fromJsonValue`. */
+export function withExactFractions(text: Typed): Typed {
+  const longFraction = String.raw`(\d{8}\.\d+|\d\.\d{8,})(\s*[,\]}])`;
+  return new Typed(String.raw`regexp_replace(${asText(text)}, '${longFraction}', '\1${HUGE_EXPONENT}\2', 'g')`, STRING);
+}
+
 function fromJsonScalar(json: string, type: DataType): string {
-  const text = new Typed(`json_extract_string(${json}, '$')`, STRING);
+  const text = new Typed(`replace(json_extract_string(${json}, '$'), '${HUGE_EXPONENT}', '')`, STRING);
   if (isString(type)) return text.sql;
-  const kinds = isInteger(type) ? ['BIGINT', 'UBIGINT'] : ['BIGINT', 'UBIGINT', 'DOUBLE'];
-  const accepted = isNumeric(type) ? kinds : [isBoolean(type) ? 'BOOLEAN' : 'VARCHAR'];
-  // Text may hold a decimal, but no other number.
-  if (type.kind === 'decimal') accepted.push('VARCHAR');
   const value = isBinary(type) ? `TRY(from_base64(${text}))` : cast(text, type, 'TRY_CAST');
-  return `CASE WHEN json_type(${json}) IN (${accepted.map(quoteText).join(', ')}) THEN ${value} END`;
+  const ifKind = (kinds: string[], result: Sql) =>
+    `WHEN json_type(${json}) IN (${kinds.map(quoteText).join(', ')}) THEN ${result}`;
+  const integers = ['BIGINT', 'UBIGINT'];
+  const numbers = isInteger(type) ? integers : [...integers, 'DOUBLE'];
+  const branches = [ifKind(isNumeric(type) ? numbers : [isBoolean(type) ? 'BOOLEAN' : 'VARCHAR'], value)];
+  if (type.kind === 'decimal') {
+    branches.push(ifKind(['VARCHAR'], cast(new Typed(`replace(${text}, ',', '')`, STRING), type, 'TRY_CAST')));
+  }
+  // JSON has no such numbers, so they are written as text.
+  if (isFloating(type)) branches.push(`WHEN regexp_full_match(${text}, 'NaN|[+-]?(Infinity|INF)') THEN ${value}`);
+  if (isSame(type, TIMESTAMP)) {
+    branches.push(ifKind(integers, `TRY(${cast(cast(text, BIGINT, 'TRY_CAST'), type, 'TRY_CAST')})`));
+  }
+  return `CASE ${branches.join(' ')} END`;
 }
 
 export function fieldsFromJson(json: string, { fields }: StructType): string {

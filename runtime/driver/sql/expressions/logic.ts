@@ -1,6 +1,6 @@
 // These are the expressions of comparisons, AND, OR and CASE.
 import { call } from './call.js';
-import { asBoolean, unify } from './cast.js';
+import { asBoolean, unify, unifyByPosition } from './cast.js';
 import { resolveAll, traitsOf, Typed, typedOf, type Expression } from './expression.js';
 import type { Sql } from './snippets.js';
 import { orderKeyOf } from './nested-order.js';
@@ -10,7 +10,7 @@ const isExact = ({ type }: Typed) => isInteger(type) || type.kind === 'decimal';
 
 /** DuckDB compares exact numbers as Spark does, and a column with no cast around it lets a scan skip data. */
 function comparable(operands: readonly Typed[]): readonly Typed[] {
-  return operands.every(isExact) ? operands : unify(operands);
+  return operands.every(isExact) ? operands : unifyByPosition(operands);
 }
 
 export function compare(a: Typed, operator: string, b: Typed): Typed {

@@ -57,9 +57,26 @@ function readerOf(letters: string): Reader {
     return { part: 'fraction', regex: `\\d{1,${length}}`, convert: (text) => `left(${text}, 6)` };
   if (/^(X{1,3}|x{1,3}|Z{1,3}|ZZZZZ)$/.test(letters)) {
     const minutes = /^[Xx]$/.test(letters) ? '(?:\\d\\d)?' : `${/^(XXX|xxx|ZZZZZ)$/.test(letters) ? ':' : ''}\\d\\d`;
-    return { part: 'offset', regex: `${/^(X+|ZZZZZ)$/.test(letters) ? 'Z|' : ''}[+-]\\d\\d${minutes}` };
+    return { part: 'offset', regex: `${/^(X+|ZZZZZ)$/.test(letters) ? 'Z|' : ''}[+-](?:0\\d|1[0-8])${minutes}` };
   }
   throw unsupportedPiece(letters);
+}
+
+/** Gives null if the hour of the day contradicts AM or PM. */
+function hourSql(hour?: string, clockHour?: string, half?: string): string {
+  const isAfternoon = half ? `(lower(${half}) = 'pm')` : 'FALSE';
+  if (!hour) return `(TRY_CAST(${clockHour ?? 0} AS INTEGER) % 12 + if(${isAfternoon}, 12, 0))`;
+  return half ? `CASE WHEN (TRY_CAST(${hour} AS INTEGER) >= 12) = ${isAfternoon} THEN ${hour} END` : hour;
+}
+
+/** Only one reading of a part is used, so a second would be ignored, as the minutes of `HH:MM` would be. */
+function refuseRepeatedParts(readers: Reader[], pattern: string): void {
+  const covered = readers.flatMap(({ part }) => {
+    if (part === 'dayOfYear') return ['month', 'day'];
+    return part === 'clockHour' ? 'hour' : part;
+  });
+  const repeated = covered.find((part, index) => covered.indexOf(part) < index);
+  if (repeated) throw typeMismatch(`The date pattern ${pattern} gives the ${repeated} twice.`);
 }
 
 /** Puts the matched parts together as ISO 8601. Those that the pattern lacks are those of the start of 1970. */
@@ -70,11 +87,13 @@ function isoText(readers: Reader[]): string {
     return index < 0 ? undefined : (readers[index].convert?.(text) ?? text);
   };
   const [year, dayOfYear, clockHour, half] = (['year', 'dayOfYear', 'clockHour', 'half'] as const).map(partSql);
+  const inYear = `${year ?? "'1970'"} || '-'`;
+  // DuckDB takes day 366 of a common year for the next New Year's Day.
+  const nthDay = `strftime(try_strptime(${inYear} || ${dayOfYear}, '%Y-%j'), '%Y-%m-%d')`;
   const day = dayOfYear
-    ? `strftime(try_strptime(${year ?? "'1970'"} || ' ' || ${dayOfYear}, '%Y %j'), '%Y-%m-%d')`
-    : `${year ?? "'1970'"} || '-' || ${partSql('month') ?? 1} || '-' || ${partSql('day') ?? 1}`;
-  const afternoon = half ? `if(lower(${half}) = 'pm', 12, 0)` : 0;
-  const hour = partSql('hour') ?? (clockHour ? `(TRY_CAST(${clockHour} AS INTEGER) % 12 + ${afternoon})` : 0);
+    ? `CASE WHEN starts_with(${nthDay}, ${inYear}) THEN ${nthDay} END`
+    : `${inYear} || ${partSql('month') ?? 1} || '-' || ${partSql('day') ?? 1}`;
+  const hour = hourSql(partSql('hour'), clockHour, half);
   const [minute = 0, second = 0, fraction = 0] = (['minute', 'second', 'fraction'] as const).map(partSql);
   const time = `${hour} || ':' || ${minute} || ':' || ${second} || '.' || ${fraction}`;
   return `${day} || ' ' || ${time} || ${partSql('offset') ?? "''"}`;
@@ -87,6 +106,7 @@ export function parseTime(given: Typed, pattern: string, onFailure: 'error' | 'n
   const pieces = piecesOf(pattern).map((piece) => ('text' in piece ? piece : readerOf(piece.letters)));
   const readers = pieces.filter((piece) => 'part' in piece);
   if (readers.length === 0) throw typeMismatch('The date pattern has no letters.');
+  refuseRepeatedParts(readers, pattern);
   const regex = pieces.map((piece) =>
     'text' in piece ? piece.text.replace(/[!-/:-@[-`{-~]/g, '\\$&') : `(${piece.regex})`,
   );

@@ -9,6 +9,7 @@ import {
 } from '../../../shared/sql/values/data-type.js';
 import type { DataType, DecimalType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
+import { sameName } from './names.js';
 
 export const BOOLEAN = simpleType('BOOLEAN');
 export const INT = simpleType('INTEGER');
@@ -125,4 +126,19 @@ export function commonType(types: readonly DataType[]): DataType {
     if (wider) return wider;
     throw typeMismatch(`The types ${nameOfType(a)} and ${nameOfType(b)} do not go together. Cast one of them.`);
   }, NULL);
+}
+
+/** Structs are cast by position, which would put a field's values under the name of another. */
+export function refuseMovedFields(from: DataType, to: DataType): void {
+  if (from.kind === 'list' && to.kind === 'list') refuseMovedFields(from.item, to.item);
+  if (from.kind === 'map' && to.kind === 'map') refuseMovedFields(from.value, to.value);
+  if (from.kind !== 'struct' || to.kind !== 'struct') return;
+  for (const [index, { name, type }] of from.fields.entries()) {
+    const place = to.fields.findIndex((field) => sameName(field.name, name));
+    if (place >= 0 && place !== index) {
+      const problem = `The types ${nameOfType(to)} and ${nameOfType(from)} have the field ${name} in different places.`;
+      throw typeMismatch(`${problem} Give the fields in one order.`);
+    }
+    refuseMovedFields(type, to.fields[index].type);
+  }
 }

@@ -19,12 +19,13 @@ import { Typed } from '../expressions/expression.js';
 import { distinctNames } from '../expressions/names.js';
 import { holdsValues, withOrderKey, withoutOrderKey } from '../expressions/nested-order.js';
 import { failIf, joinSql, nullIfAnyNull, structSql, typedAs, withValues, type Sql } from '../expressions/snippets.js';
-import { BIGINT, commonType, INT, isInteger, listOf, STRING } from '../expressions/types.js';
+import { BIGINT, commonType, INT, isInteger, listOf, refuseMovedFields, STRING } from '../expressions/types.js';
 import { columnOrConstant, constant, ofNamedValues, scalar, variadic } from './define.js';
 
 /** Casts a list and a value so that the value has the type of the list's items. */
 function withItem(list: Typed, item: Typed): [Typed, Typed] {
   const type = commonType([itemTypeOf(list), item.type]);
+  refuseMovedFields(item.type, type);
   return [cast(list, listOf(type)), cast(item, type)];
 }
 
@@ -445,8 +446,9 @@ export function sequence<
     const series = ofNumbers
       ? `generate_series(${from}, ${to}, ${stride})`
       : `list_filter(${dates}, lambda item: item BETWEEN least(${from}, ${to}) AND greatest(${from}, ${to}))`;
+    const items = `if(${from} = ${to} AND ${stride} = ${zero}, [${from}], ${series})`;
     return typedAs(
-      failIf(hasWrongSign, 'The step of a sequence does not lead from its start to its stop.', series),
+      failIf(hasWrongSign, 'The step of a sequence does not lead from its start to its stop.', items),
       listOf(from.type),
     );
   });

@@ -1,13 +1,12 @@
 // These functions give parts of dates and times, and do arithmetic on them.
 // Text is read as ISO 8601, and times are in the session's zone.
-import { simpleType } from '../../../shared/sql/values/data-type.js';
 import { check } from '../../arguments.js';
 import type { ColumnOrName, Int } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
-import { asBigint, asDate, asDouble, asInt, asTimestamp, cast } from '../expressions/cast.js';
-import { Typed } from '../expressions/expression.js';
+import { asBigint, asDate, asDouble, asInt, asTimestamp, cast, wallClock } from '../expressions/cast.js';
+import type { Typed } from '../expressions/expression.js';
 import { typedAs, withValues } from '../expressions/snippets.js';
-import { DATE, INT, isDate, TIMESTAMP } from '../expressions/types.js';
+import { DATE, INT, TIMESTAMP } from '../expressions/types.js';
 import { columnOrConstant, constant, scalar } from './define.js';
 
 /**
@@ -232,12 +231,6 @@ export function dateDiff<A extends ColumnOrName, B extends ColumnOrName>(
   return scalar('datediff', [end, start], (a, b) => typedAs(`${asDate(a)} - ${asDate(b)}`, INT));
 }
 
-/** Gives the time that a clock in the session's zone shows. */
-function wallClock(value: Typed): Typed {
-  const local = simpleType('TIMESTAMP');
-  return cast(isDate(value.type) ? value : asTimestamp(value), local);
-}
-
 /**
  * Counts the months from `start` to `end`. The result is whole if both are the same day of their months, or the last.
  * Otherwise the rest is a fraction of 31 days, rounded to 8 digits unless `roundOff` is false.
@@ -252,9 +245,12 @@ export function monthsBetween<A extends ColumnOrName, B extends ColumnOrName>(
   return scalar('months_between', [end, start, constant(roundOff)], (later, earlier) => {
     const months = 'CAST((year(a) - year(b)) * 12 + month(a) - month(b) AS DOUBLE)';
     const isWhole = 'day(a) = day(b) OR (CAST(a AS DATE) = last_day(a) AND CAST(b AS DATE) = last_day(b))';
-    const secondsOf = (time: string) =>
-      `(day(${time}) * 86400 + hour(${time}) * 3600 + minute(${time}) * 60 + second(${time}))`;
-    const exact = `${months} + (${secondsOf('a')} - ${secondsOf('b')}) / ${31 * 86_400}`;
+    // The seconds are those that have passed since midnight, which a clock does not show on a day when it is changed.
+    const secondsOf = (given: Typed) => {
+      const time = cast(asTimestamp(given), TIMESTAMP);
+      return `(day(${time}) * 86400 + (epoch_us(${time}) - epoch_us(date_trunc('day', ${time}))) // 1000000)`;
+    };
+    const exact = `${months} + (${secondsOf(later)} - ${secondsOf(earlier)}) / ${31 * 86_400}`;
     const fraction = roundOff ? `floor((${exact}) * 1e8 + 5e-1) / 1e8` : exact;
     return withValues({ a: wallClock(later), b: wallClock(earlier) }, `if(${isWhole}, ${months}, ${fraction})`);
   });
@@ -289,11 +285,13 @@ export function trunc<A extends ColumnOrName>(column: A, unit: string): Computed
  */
 export function dateTrunc<A extends ColumnOrName>(unit: string, column: A): Computed<Date | null, A> {
   const part = unitOf(unit, TIME_UNITS);
-  return scalar(
-    'date_trunc',
-    [constant(unit), column],
-    (_, time) => `date_trunc('${part}', ${cast(asTimestamp(time), TIMESTAMP)})`,
-  );
+  return scalar('date_trunc', [constant(unit), column], (_, given) => {
+    const time = cast(asTimestamp(given), TIMESTAMP);
+    if (part !== 'hour') return `date_trunc('${part}', ${time})`;
+    // Where an hour occurs twice in autumn, DuckDB would put both into the later one.
+    const sinceHour = "epoch_us(clock) - epoch_us(date_trunc('hour', clock))";
+    return `make_timestamptz(epoch_us(${time}) - ${withValues({ clock: wallClock(time) }, sinceHour)})`;
+  });
 }
 
 /**

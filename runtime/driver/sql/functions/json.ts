@@ -1,25 +1,32 @@
 // These are functions of JSON text. Text that is not JSON gives null.
 import { quoteText } from '../../../shared/sql/schema/quote.js';
+import { sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
 import { dataTypeOf, structOf, type ColumnType } from '../../../shared/sql/values/type-names.js';
+import { check } from '../../arguments.js';
 import type { ColumnOrName, Int, ValueOfType } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
 import { asText } from '../expressions/cast.js';
-import { fieldsFromJson, fromJsonValue, toJsonText, validJson } from '../expressions/json.js';
+import { fieldsFromJson, fromJsonValue, toJsonText, validJson, withExactFractions } from '../expressions/json.js';
 import { typedAs, withValues } from '../expressions/snippets.js';
 import { INT, STRING } from '../expressions/types.js';
 import { constant, scalar } from './define.js';
 
 /**
- * Gives the value at a path such as `$.a.b[0]` as text. With `[*]` in the path, several values make a JSON array.
+ * Gives the value at a path such as `$.a.b[0]` as text. With one `[*]` in the path, several values make a JSON array.
  * @example
  * await spark.range(1).select({ x: getJsonObject(lit('{"a": {"b": [7]}}'), '$.a.b[0]') }).first(); // => { x: '7' }
  */
 export function getJsonObject<A extends ColumnOrName>(column: A, path: string): Computed<string | null, A> {
+  const steps = path.replace(/\['[^']*'\]|"[^"]*"/g, '.name');
+  const isSupported = !/\.\*|\.\.|\[\*\].*\[\*\]/.test(steps);
+  check(isSupported, 'A JSON path', 'made of names, indexes and at most one [*]', path);
   const pointer = quoteText(path.replace(/\['([^']*)'\]/g, (_, name) => `.${JSON.stringify(name)}`));
   return scalar('get_json_object', [column, constant(path)], (text) => {
     if (!path.startsWith('$')) return typedAs('NULL', STRING);
     if (!path.includes('[*]')) return `json_extract_string(${validJson(text)}, ${pointer})`;
-    const found = `CAST(json_extract(${validJson(text)}, ${pointer}) AS VARCHAR[])`;
+    const values = `CAST(json_extract(${validJson(text)}, ${pointer}) AS VARCHAR[])`;
+    // Spark leaves out a field that is null, but not an item.
+    const found = steps.endsWith(']') ? values : `list_filter(${values}, lambda item: item <> 'null')`;
     return withValues(
       { found },
       "CASE WHEN len(found) = 1 THEN found[1] WHEN len(found) > 1 THEN '[' || array_to_string(found, ',') || ']' END",
@@ -41,12 +48,18 @@ export function fromJson<C extends ColumnOrName, const Type extends ColumnType>(
   const type = isFieldList ? structOf(schema) : dataTypeOf(schema);
   const naming = type.kind === 'map' ? () => 'entries' : 'from_json';
   return scalar(naming, [column], (text) => {
-    const parsed = type.kind === 'struct' ? fieldsFromJson('document', type) : fromJsonValue('document', type);
-    return typedAs(
-      `CASE WHEN trim(${asText(text)}) <> '' THEN ${withValues({ document: validJson(text) }, parsed)} END`,
-      type,
-    );
+    const document = validJson(sqlOfType(type).includes('DECIMAL(') ? withExactFractions(text) : text);
+    const isBlank = String.raw`regexp_full_match(${asText(text)}, '\s*')`;
+    return typedAs(`CASE WHEN NOT ${isBlank} THEN ${withValues({ document }, fromDocument(type))} END`, type);
   });
+}
+
+/** Spark takes a lone object for an array of one. */
+function fromDocument(type: DataType): string {
+  if (type.kind === 'struct') return fieldsFromJson('document', type);
+  const parsed = fromJsonValue('document', type);
+  if (type.kind !== 'list' || type.item.kind !== 'struct') return parsed;
+  return `if(json_type(document) = 'OBJECT', [${fieldsFromJson('document', type.item)}], ${parsed})`;
 }
 
 /**

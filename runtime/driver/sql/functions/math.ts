@@ -359,11 +359,13 @@ export function hypot<A extends ColumnOrName | number, B extends ColumnOrName | 
   a: A,
   b: B,
 ): Computed<number | null, A | B> {
-  return scalar(
-    'HYPOT',
-    [a, b].map(columnOrConstant),
-    (x, y) => `sqrt(pow(${asDouble(x)}, 2) + pow(${asDouble(y)}, 2))`,
-  );
+  return scalar('HYPOT', [a, b].map(columnOrConstant), (...given) => {
+    const [x, y] = given.map(asDouble);
+    // The squares of extreme numbers do not fit a double. Scaling by a power of two changes no digit.
+    const longer = `greatest(abs(${x}), abs(${y}))`;
+    const unit = `CASE WHEN ${longer} > 1e150 THEN pow(2, 600) WHEN ${longer} < 1e-150 THEN pow(2, -600) ELSE 1 END`;
+    return withValues({ unit }, `sqrt(pow(${x} / unit, 2) + pow(${y} / unit, 2)) * unit`);
+  });
 }
 
 /**

@@ -6,8 +6,8 @@ import type { AnyColumn, ColumnIn, ColumnOrName, Int } from '../columns/column-t
 import type { Computed } from '../columns/column.js';
 import { asText } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
-import { failIf, joinSql, nullIfAnyNull, typedAs, withValues } from '../expressions/snippets.js';
-import { asRegex, regexTest } from '../expressions/strings.js';
+import { failIf, typedAs, withValues } from '../expressions/snippets.js';
+import { asRegex, mayLookBack, regexTest } from '../expressions/strings.js';
 import { INT, typeMismatch } from '../expressions/types.js';
 import { constant, scalar } from './define.js';
 
@@ -24,13 +24,30 @@ export function split<A extends ColumnOrName, B extends AnyColumn | string>(
   checkInteger('The limit', limit);
   return scalar('split', [column, constant(pattern), constant(limit)], (given, regex) => {
     const text = asText(given);
-    const all = `string_split_regex(${text}, ${asRegex(regex)})`;
-    const pieces = regex.literal ? all : nullIfAnyNull([regex], all);
-    if (limit < 1) return pieces;
-    const consumed = `list_concat(pieces[:${limit - 1}], regexp_extract_all(${text}, ${asRegex(regex)})[:${limit - 1}])`;
-    const rest = `substr(${text}, length(${joinSql(consumed, "''")}) + 1)`;
-    return withValues({ pieces }, `if(len(pieces) > ${limit}, list_append(pieces[:${limit - 1}], ${rest}), pieces)`);
+    const pieces = `string_split_regex(${text}, ${asRegex(regex)})`;
+    if (limit < 1 && !mayLookBack(regex)) return pieces;
+    const withRest = `list_append(pieces[:${limit - 1}], substr(${text}, ${limit}))`;
+    const characters = limit < 1 ? pieces : withValues({ pieces }, `if(len(pieces) > ${limit}, ${withRest}, pieces)`);
+    return `if(${asText(regex)} = '', ${characters}, ${splitAtMarks(text, regex, limit)})`;
   });
+}
+
+/** Unicode sets these code points aside for a program's own use, so no text holds them in this order. */
+const MARK = '\ufdd0\ufdef\ufdd1';
+
+/**
+ * DuckDB's own split starts the text anew after each match, so `^` and `\b` match where they should not. This marks the
+ * matches in one pass, which gives pieces and matches in turn.
+ */
+function splitAtMarks(text: Typed, regex: Typed, limit: number): string {
+  const marked = `string_split(regexp_replace(${text}, ${asRegex(regex)}, '${MARK}\\0${MARK}', 'g'), '${MARK}')`;
+  // As in Java, an empty match at the start makes no piece.
+  const parts = withValues({ marked }, "if(marked[1] = '' AND marked[2] = '', marked[3:], marked)");
+  const pieces = 'list_filter(parts, lambda part, place: place % 2 = 1)';
+  if (limit < 1) return withValues({ parts }, pieces);
+  const last = limit * 2 - 1;
+  const limited = `list_append(${pieces}[:${limit - 1}], array_to_string(parts[${last}:], ''))`;
+  return withValues({ parts }, `if(len(parts) > ${last}, ${limited}, ${pieces})`);
 }
 
 /** Java writes a group as `$1` and escapes with a backslash. RE2 writes it as `\1`. */

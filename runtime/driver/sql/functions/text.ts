@@ -6,18 +6,14 @@ import type { Computed } from '../columns/column.js';
 import type { Template } from '../expressions/call.js';
 import { asBigint, asBinary, asInt, asText, cast, unify } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
+import { capitalizedSql, lowerSql, upperSql } from '../expressions/letter-case.js';
 import { failIf, joinSql, nullIfAnyNull, typedAs, withValues, type Sql } from '../expressions/snippets.js';
-import { substringSql, textTest } from '../expressions/strings.js';
-import { BIGINT, INT, isBinary, listOf, STRING } from '../expressions/types.js';
+import { lengthSql, substringSql, textTest } from '../expressions/strings.js';
+import { BIGINT, INT, isBinary, listOf, STRING, wrongType } from '../expressions/types.js';
 import { columnOrConstant, constant, scalar, variadic } from './define.js';
 
 function ofText(name: string): Template {
   return (...operands) => `${name}(${operands.map(asText).join(', ')})`;
-}
-
-/** DuckDB changes one character for one, where Unicode has ß become SS. */
-function upperSql(text: Sql): string {
-  return `upper(replace(${text}, 'ß', 'SS'))`;
 }
 
 /**
@@ -35,7 +31,7 @@ export function upper<A extends ColumnOrName>(column: A): Computed<string | null
  * await spark.range(1).select({ x: lower(lit('Bolt')) }).first(); // => { x: 'bolt' }
  */
 export function lower<A extends ColumnOrName>(column: A): Computed<string | null, A> {
-  return scalar('lower', [column], ofText('lower'));
+  return scalar('lower', [column], (text) => lowerSql(asText(text)));
 }
 
 /**
@@ -44,7 +40,7 @@ export function lower<A extends ColumnOrName>(column: A): Computed<string | null
  * await spark.range(1).select({ x: initCap(lit('wide PIPE')) }).first(); // => { x: 'Wide Pipe' }
  */
 export function initCap<A extends ColumnOrName>(column: A): Computed<string | null, A> {
-  const capitalized = 'lambda word: upper(left(word, 1)) || lower(substr(word, 2))';
+  const capitalized = `lambda word: ${capitalizedSql('word')}`;
   return scalar(
     'initcap',
     [column],
@@ -58,9 +54,7 @@ export function initCap<A extends ColumnOrName>(column: A): Computed<string | nu
  * await spark.range(1).select({ x: length(lit('née')) }).first(); // => { x: 3 }
  */
 export function length<A extends ColumnOrName>(column: A): Computed<Int | null, A> {
-  return scalar('length', [column], (value) =>
-    typedAs(isBinary(value.type) ? `octet_length(${value})` : `length(${asText(value)})`, INT),
-  );
+  return scalar('length', [column], (value) => typedAs(lengthSql(value), INT));
 }
 
 /**
@@ -125,6 +119,7 @@ export function rtrim<A extends ColumnOrName, B extends ColumnOrName = never>(
 
 function padded(name: string, column: unknown, width: unknown, padding: unknown) {
   return scalar(name, [column, columnOrConstant(width), constant(padding)], (given, givenWidth, filler) => {
+    if (isBinary(given.type) && isBinary(filler.type)) throw wrongType('text to pad', given.type);
     const [text, size] = [asText(given), `greatest(${asInt(givenWidth)}, 0)`];
     const sql = `CASE WHEN ${asText(filler)} = '' THEN left(${text}, ${size}) ELSE ${name}(${text}, ${size}, ${asText(filler)}) END`;
     return nullIfAnyNull([givenWidth], sql);
@@ -227,7 +222,9 @@ export function left<A extends ColumnOrName, B extends ColumnOrName | number>(
   column: A,
   count: B,
 ): Computed<string | null, A | B> {
-  return scalar('left', [column, columnOrConstant(count)], endOfText('left'));
+  return scalar('left', [column, columnOrConstant(count)], (value, size) =>
+    isBinary(value.type) ? substringSql(value, new Typed('1', INT), size) : endOfText('left')(value, size),
+  );
 }
 
 /**
@@ -240,6 +237,18 @@ export function right<A extends ColumnOrName, B extends ColumnOrName | number>(
   count: B,
 ): Computed<string | null, A | B> {
   return scalar('right', [column, columnOrConstant(count)], endOfText('right'));
+}
+
+function canOverlapItself(delimiter: string): boolean {
+  return Array.from(delimiter).some((_, index) => index > 0 && delimiter.startsWith(delimiter.slice(index)));
+}
+
+/** Spark counts matches that overlap, so `:::` holds `::` twice. */
+function besideOverlapping(text: Typed, delimiter: string, count: number): string {
+  const isMatch = `substring(${text}, place, length(${delimiter})) = ${delimiter}`;
+  const place = `list_extract(list_filter(range(1, length(${text}) + 1), lambda place: ${isMatch}), ${count})`;
+  const kept = count > 0 ? `left(${text}, ${place} - 1)` : `substring(${text}, ${place} + length(${delimiter}))`;
+  return `coalesce(${kept}, ${text})`;
 }
 
 /**
@@ -256,6 +265,7 @@ export function substringIndex<A extends ColumnOrName>(
   return scalar('substring_index', [column, constant(delimiter), constant(count)], (text) => {
     const between = quoteText(delimiter);
     if (count === 0 || delimiter === '') return `left(${asText(text)}, 0)`;
+    if (canOverlapItself(delimiter)) return besideOverlapping(asText(text), between, count);
     const pieces = `string_split(${asText(text)}, ${between})`;
     const kept = count > 0 ? `${pieces}[:${count}]` : `list_reverse(list_reverse(${pieces})[:${-count}])`;
     return `array_to_string(${kept}, ${between})`;
@@ -363,10 +373,10 @@ export function overlay<
     [column, replacement, position, length ?? -1].map(columnOrConstant),
     (text, part, start, count) => {
       const number = (sql: Sql) => new Typed(`(${sql})`, BIGINT);
-      const replaced = `if(${asBigint(count)} < 0, length(${asText(part)}), ${asBigint(count)})`;
+      const replaced = `if(${asBigint(count)} < 0, ${lengthSql(part)}, ${asBigint(count)})`;
       const before = substringSql(text, number('1'), number(`${asBigint(start)} - 1`));
       const after = substringSql(text, number(`${asBigint(start)} + ${replaced}`), number(String(2 ** 31 - 1)));
-      return `(${before} || ${asText(part)} || ${after})`;
+      return `(${before} || ${isBinary(text.type) ? asBinary(part) : asText(part)} || ${after})`;
     },
   );
 }
@@ -393,9 +403,13 @@ export function repeat<A extends ColumnOrName, B extends ColumnOrName | number>(
  * await spark.range(1).select({ x: reverse(lit('abc')) }).first(); // => { x: 'cba' }
  */
 export function reverse<A extends ColumnOrName>(column: A): Computed<JoinedOf<TypeOf<A>> | null, A> {
-  return scalar('reverse', [column], (value) =>
-    value.type.kind === 'list' ? `list_reverse(${value})` : `reverse(${asText(value)})`,
-  );
+  return scalar('reverse', [column], (value) => {
+    if (value.type.kind === 'list') return `list_reverse(${value})`;
+    const text = asText(value);
+    // DuckDB keeps a letter and its accents together, and Spark reverses code points.
+    const ofCodePoints = `array_to_string(list_reverse(string_split(${text}, '')), '')`;
+    return `if(strlen(${text}) = length(${text}), reverse(${text}), ${ofCodePoints})`;
+  });
 }
 
 /**

@@ -18,7 +18,7 @@ import { isNumeric, wrongType } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { attributeOf, refuseAggregates, scopeOf, withPrecomputed } from './compute.js';
 import { withPositionsFor } from './positions.js';
-import { resolvePlaceholders, fromAndWhere, relationOver, selectList, sourceOf, type Relation } from './relation.js';
+import { asSubquery, resolvePlaceholders, fromAndWhere, relationOver, selectList, sourceOf, type Relation } from './relation.js';
 
 export type GroupingKind = 'groupBy' | 'rollup' | 'cube';
 
@@ -35,7 +35,8 @@ interface ResolvedGrouping {
 
 function groupByClause({ kind, keys }: ResolvedGrouping): string {
   if (keys.length === 0) return '';
-  const positions = keys.map((_, index) => index + 1).join(', ');
+  // A key that is given twice is one key, so it is null in both places or in neither.
+  const positions = keys.map((key) => keys.findIndex(({ sql }) => sql === key.sql) + 1).join(', ');
   // Spark gives no grand total of no rows.
   return kind === 'groupBy'
     ? ` GROUP BY ${positions}`
@@ -68,7 +69,9 @@ export async function aggregateValues(given: Relation, grouping: ResolvedGroupin
   await checkGrouping(grouping, scope);
   const values = [...grouping.keys, ...grouping.values];
   const texts = values.map(standaloneSql);
-  const input = withPositionsFor(withPrecomputed(given, scope), values, scope.context);
+  const rows = withPositionsFor(withPrecomputed(given, scope), values, scope.context);
+  // DuckDB knows a key by its SQL, so a subtotal would also blank any constant or column that has the same SQL.
+  const input = grouping.kind === 'groupBy' ? rows : asSubquery(rows);
   const { relation, fill } = resolvePlaceholders(input, texts);
   const attributes = values.map((value, index) => ({ ...attributeOf(value), sql: fill(texts[index]) }));
   const sql = `SELECT ${selectList(attributes)} ${fromAndWhere(relation)}${groupByClause(grouping)}`;
@@ -79,6 +82,12 @@ export async function aggregateValues(given: Relation, grouping: ResolvedGroupin
   };
 }
 
+/** Says whether a subtotal could take another key, or a constant among the results, for this key. */
+function isMistakable(key: Value, keys: readonly Value[], kind: GroupingKind): boolean {
+  if (kind === 'groupBy' || key.attribute || key.alias === undefined) return false;
+  return key.literal !== undefined || keys.some((other) => other !== key && other.sql === key.sql);
+}
+
 export async function resolveGrouping(
   grouping: Grouping,
   aggregates: readonly Expression[],
@@ -87,7 +96,8 @@ export async function resolveGrouping(
   const given = await expandAll(grouping.keys, scope);
   refuseAggregates(given, 'the keys of a group');
   const keys = given.map((key) => {
-    return key.traits.isWindow || key.traits.isVolatile ? { ...precompute(key, scope), alias: key.alias } : key;
+    const needsColumn = key.traits.isWindow || key.traits.isVolatile || isMistakable(key, given, grouping.kind);
+    return needsColumn ? { ...precompute(key, scope), alias: key.alias } : key;
   });
   const precomputedCount = scope.precomputed.length;
   const values = await expandAll(aggregates, { ...scope, groupKeys: keys });

@@ -106,6 +106,8 @@ export interface Unpivot {
 export async function unpivot(relation: Relation, parts: Unpivot, context: Context): Promise<Relation> {
   const scope = scopeOf(relation, context);
   const ids = await expandAll(parts.ids, scope);
+  const computed = parts.values ? undefined : ids.find((id) => !id.attribute);
+  if (computed) throw invalidArgument(`unpivot needs a list of values, since the id ${computed.name} is no plain column.`);
   const isId = (value: Value) => ids.some((id) => id.attribute?.id === value.attribute?.id);
   const others = relation.columns.map((column) => valueOfAttribute(column)).filter((value) => !isId(value));
   const values = parts.values ? await expandAll(parts.values, scope) : others;
