@@ -1,21 +1,32 @@
 // Inputs at which DuckDB's or JavaScript's own meaning is not Spark's. The expected values follow Spark's documentation.
 import {
   array,
+  arrayJoin,
   arrayMax,
+  coalesce,
   col,
   collectList,
+  concatWs,
+  count,
   desc,
   formatString,
+  getJsonObject,
   greatest,
   lit,
+  lpad,
   max,
   maxBy,
   min,
+  rand,
   rank,
   regexpReplace,
   sortArray,
   SparkSession,
   struct,
+  sum,
+  toDate,
+  uuid,
+  when,
   Window,
 } from 'brazier/sql';
 import { afterAll, describe, expect, test } from 'vitest';
@@ -137,6 +148,50 @@ test.each([
   ['%(d is no format', formatString('%(d', lit(-5))],
   ['only the groups up to $9', regexpReplace(lit('a'), '(.)'.repeat(10), '$10')],
   ['cannot intersect classes', lit('a').rlike('[a-z&&[^b]]')],
+  ['cannot intersect classes', lit('a').rlike('[a-z&&b]')],
+  ['a class within a class', lit('a').rlike('[a-c[x]]')],
+  ['the flag U', lit('é').rlike('(?U)\\w+')],
+  ['escapes only % and _', lit('C:\\temp').like('C:\\temp%')],
 ])("Java's syntax that would be taken for plain text is an error: %s", async (message, column) => {
   await expect(valueOf(column)).rejects.toThrow(message);
+});
+
+test('what would be computed wrongly is an error', async () => {
+  const [a, b] = [lit(1).alias('a'), lit(2).alias('b')];
+  const bytes = lit('é').cast('binary');
+  await expect(valueOf(coalesce(struct(a, b), struct(b, a)))).rejects.toThrow('the field b in different places');
+  await expect(valueOf(toDate(lit('2031-01-05 10:02'), 'yyyy-MM-dd HH:MM'))).rejects.toThrow('the month twice');
+  await expect(valueOf(lpad(bytes, 3, bytes))).rejects.toThrow('Expected text to pad');
+  for (const path of ['$.*', '$..a', '$.a[*].b[*]']) {
+    expect(() => getJsonObject(lit('{}'), path)).toThrow('at most one [*]');
+  }
+});
+
+test('a decimal is compared exactly with text that holds one', async () => {
+  const amount = lit('12345678901234567.89').cast('decimal(20,2)');
+  const nearby = '12345678901234567.88';
+  const tests = [amount.eq(nearby), amount.isin(nearby), amount.gt(nearby), amount.eq('12345678901234567.890')];
+  expect(await valueOf(array(...tests))).toEqual([false, false, true, true]);
+});
+
+describe('a random column has one value for a row', () => {
+  const rows = spark.range(200);
+  const [draw, id] = [rand(), uuid()];
+
+  test('in the functions that DuckDB computes from several copies of an argument', async () => {
+    const maybe = array(when(draw.lt(0.5), 'a'));
+    const conditions = [
+      draw.mul(2).cast('int').isin(0, 1),
+      arrayJoin(maybe, ',').isNotNull(),
+      concatWs(',', maybe).isNotNull(),
+    ];
+    for (const condition of conditions) expect(await rows.where(condition).count()).toBe(200);
+  });
+
+  test('where a step uses it twice', async () => {
+    const pairs = rows.select({ a: draw, b: draw.mul(2) }).withColumns({ c: id, d: id });
+    expect(await pairs.where('a * 2 = b AND c = d').count()).toBe(200);
+    expect(await rows.where(draw.lt(0.5).or(draw.gte(0.5))).count()).toBe(200);
+    expect(await rows.agg({ gap: sum(draw).sub(sum(draw)), n: count() }).first()).toEqual({ gap: 0, n: 200n });
+  });
 });

@@ -1,5 +1,5 @@
-import { expect, test } from 'vitest';
-import { col } from 'brazier/sql';
+import { describe, expect, test } from 'vitest';
+import { array, arrayContains, col, createMap, dateDiff, dateFormat, dateTrunc, lit, monthsBetween } from 'brazier/sql';
 import { sharedSession } from './files/support.js';
 
 const spark = sharedSession();
@@ -75,4 +75,39 @@ test('a constant time whose offset would lose its minutes is refused, unless it 
   ]) {
     expect(await valueOf(`TIMESTAMPTZ '2031-01-05 12:00:00 ${zone}'`)).toEqual(afterNoon(-minutes));
   }
+});
+
+describe('in a session west of Greenwich', () => {
+  const newYork = sharedSession({ 'spark.sql.session.timeZone': 'America/New_York' });
+  const [day, noon] = [new Date('2031-01-05'), new Date(NOON)];
+
+  test('days on which the clocks change give what Spark gives', async () => {
+    const [before, after] = [lit(new Date('2031-03-08T07:30Z')), lit(new Date('2031-03-09T07:30Z'))];
+    const columns = {
+      hour: dateTrunc('hour', lit(new Date('2031-11-02T05:30Z'))),
+      months: monthsBetween(before, after),
+      gap: after.sub(before),
+      offset: dateFormat(before.cast('timestamp_ntz'), 'HH XXX'),
+    };
+    expect(await newYork().range(1).select(columns).first()).toEqual({
+      hour: new Date('2031-11-02T05:00Z'),
+      months: -0.03225806,
+      gap: { months: 0, days: 1, micros: 3_600_000_000n },
+      offset: '02 -05:00',
+    });
+  });
+
+  test('a collected Date means the same beside its column', async () => {
+    const frame = newYork().createDataFrame([{ day, clock: noon }], { day: 'date', clock: 'timestamp_ntz' });
+    const columns = {
+      equal: col('clock').eq(noon),
+      found: arrayContains(array('day'), day),
+      value: createMap('day', lit(1)).getItem(lit(day)),
+      days: dateDiff('day', lit(day)),
+    };
+    expect(await frame.select(columns).first()).toEqual({ equal: true, found: true, value: 1, days: 0 });
+    const emptied = frame.replace([day, noon], [null, null]);
+    expect(await emptied.first()).toEqual({ day: null, clock: null });
+    expect(await emptied.fillna({ day, clock: noon }).first()).toEqual({ day, clock: noon });
+  });
 });

@@ -54,7 +54,7 @@ export function comparable(value) {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
   if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
   if (typeof value === 'number') return Number.isSafeInteger(value) ? value + 0 : Number(value.toPrecision(13));
-  if (typeof value === 'string' && /^-?\d\.\d{14,16}$/.test(value)) return String(comparable(Number(value)));
+  if (typeof value === 'string' && /^-?\d\d?\.\d{14,16}$/.test(value)) return String(comparable(Number(value)));
   if (value === null || typeof value !== 'object') return value;
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value) || value instanceof Uint8Array) return Array.from(value, comparable);

@@ -3,6 +3,7 @@
 import { MAX_PRECISION, sqlOfType, type DecimalType } from '../../../shared/sql/values/data-type.js';
 import { apply } from './call.js';
 import { asDouble, asInt, asNumber, cast, unify, wallClock } from './cast.js';
+import { datesBesideEachOther } from './constants.js';
 import { resolveAll, Typed, type Expression } from './expression.js';
 import { failIf, typedAs, withValues } from './snippets.js';
 import * as types from './types.js';
@@ -25,7 +26,8 @@ function decimal(precision: number, scale: number): DecimalType {
   return { kind: 'decimal', precision: Math.min(precision, MAX_PRECISION), scale };
 }
 
-export function addOrSubtract(a: Typed, operator: '+' | '-', b: Typed): Typed | string {
+export function addOrSubtract(first: Typed, operator: '+' | '-', second: Typed): Typed | string {
+  const [a, b] = datesBesideEachOther([first, second]);
   const isTime = ({ type }: Typed) => types.isDate(type) || types.isTimestamp(type) || types.isInterval(type);
   if (types.isDate(a.type) && types.isInteger(b.type)) return `(${a} ${operator} ${asInt(b)})`;
   if (types.isDate(a.type) && types.isDate(b.type) && operator === '-') return `to_days(CAST(${a} - ${b} AS INTEGER))`;

@@ -1,11 +1,10 @@
 // Makes the expression of a function from a template of its SQL.
 import { BrazierError, hasCode, messageOf } from '../../../shared/errors.js';
-import { sqlOfType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
 import { precompute, resolveAll, traitsOf, Typed } from './expression.js';
 import type { Expression, Scope, Traits, Value } from './expression.js';
 import { emptyTableOf, probeType } from './probe.js';
-import { withValues } from './snippets.js';
+import { typedAs, withValues } from './snippets.js';
 import { typeMismatch } from './types.js';
 
 /** Gives a function's SQL, which may use each operand any number of times. DuckDB is asked for the type of plain text. */
@@ -15,6 +14,9 @@ export type Template = (...operands: Typed[]) => Typed | string;
 export type Naming = string | ((...argumentNames: string[]) => string);
 
 const OPERAND_PLACEHOLDER = /\0operand (\d+)\0/g;
+
+/** These functions of DuckDB's are macros that compute an argument twice. */
+const COPYING_MACRO = /\b(array_to_string|nullif|split_part)\(/;
 
 /** Longer SQL is computed once and named, since copies of copies would grow without bound. */
 const MAX_COPIED_LENGTH = 80;
@@ -68,28 +70,14 @@ export async function apply(
   const mustBeNamed = ({ sql: operand, traits, literal }: Value, index: number) => {
     const isSpecial = traits.isVolatile || traits.isAggregate || traits.isWindow;
     if (isSpecial && isWithinLambda(sql, index)) return true;
+    if (traits.isVolatile && COPYING_MACRO.test(sql)) return true;
     return countUses(sql, index) > 1 && (traits.isVolatile || (!literal && operand.length > MAX_COPIED_LENGTH));
   };
-  const result = { type, name, traits: traitsOf(values), emptyResult: emptyResultOf(sql, values) };
+  const result = { type, name, traits: traitsOf(values) };
   if (!values.some(mustBeNamed)) return { ...result, sql: fillOperands(sql, (index) => values[index].sql) };
   const named = values.flatMap((value, index) => (value.literal ? [] : [[`operand${index}`, value.sql]]));
   const body = fillOperands(sql, (index) => (values[index].literal ? values[index].sql : `operand${index}`));
   return { ...result, sql: withValues(Object.fromEntries(named), body) };
-}
-
-/** Gives what a function of aggregates is for no rows, unless all those aggregates are then null. */
-function emptyResultOf(template: string, values: readonly Value[]): string | undefined {
-  if (
-    !values.some((value) => value.emptyResult) ||
-    !values.every((value) => value.literal ?? value.traits.isAggregate)
-  ) {
-    return undefined;
-  }
-  const operands = values.map((value) =>
-    value.literal ? value.sql : `CAST(${value.emptyResult ?? 'NULL'} AS ${sqlOfType(value.type)})`,
-  );
-  const body = fillOperands(template, (index) => (values[index].literal ? operands[index] : `operand${index}`));
-  return withValues(Object.fromEntries(operands.map((sql, index) => [`operand${index}`, sql])), body);
 }
 
 /** DuckDB takes no aggregate, window or subquery in a lambda's body, which ends at a comma or a closing bracket. */
@@ -166,11 +154,12 @@ export function aggregateCall(
       const withClauses = (clauses: AggregateClauses): Template => template.bind(undefined, clauses);
       const bare = { over: window ? 'OVER ()' : '', orderBy: '' };
       const { type } = await instantiate(name, values, withClauses(bare), scope);
+      if (scope.hasNoRows && !window) return { sql: typedAs(emptyResult ?? 'NULL', type).sql, type, name, traits: {} };
       const order = window ? window.argumentOrder : scope.order;
       const clauses = { over: window?.sql ?? '', orderBy: order ? `ORDER BY ${order}` : '' };
       const typedTemplate: Template = (...typed) => new Typed(String(template(clauses, ...typed)), type);
       const value = await applyInPlace(naming, values, typedTemplate, scope);
-      return { ...value, emptyResult, traits: { ...value.traits, [window ? 'isWindow' : 'isAggregate']: true } };
+      return { ...value, traits: { ...value.traits, [window ? 'isWindow' : 'isAggregate']: true } };
     },
   };
   return expression;

@@ -1,10 +1,10 @@
 // This file implements Spark's casts under ANSI mode. DuckDB's own round where Spark cuts, and take text that Spark
 // refuses. The SQL of each cast holds its operand once, so that a cast never makes a query compute it twice.
-import { types as builtIns } from 'node:util';
 import { withGmtOffsets } from '../../../shared/sql/database/time-zones.js';
 import { quoteText } from '../../../shared/sql/schema/quote.js';
 import { simpleType, sqlOfType, type DataType } from '../../../shared/sql/values/data-type.js';
 import { nameOfType } from '../../../shared/sql/values/type-names.js';
+import { datesBesideEachOther } from './constants.js';
 import { Typed } from './expression.js';
 import { fieldSql, structSql, withValues } from './snippets.js';
 import { textSql } from './to-text.js';
@@ -132,16 +132,9 @@ export function unify(values: readonly Typed[]): Typed[] {
 
 /** Works like `unify`, but takes structs whatever their fields are named, as Spark's comparisons do. */
 export function unifyByPosition(values: readonly Typed[]): Typed[] {
-  const given = values.some((value) => types.isDate(value.type)) ? values.map(asDateIfMidnight) : values;
+  const given = datesBesideEachOther(values);
   const type = types.commonType(given.map((value) => value.type));
   return given.map((value) => cast(value, type));
-}
-
-/** A date column gives a `Date` at midnight UTC. Beside such a column, that `Date` means the day in any time zone. */
-function asDateIfMidnight(value: Typed): Typed {
-  const date = value.literal?.value;
-  const day = builtIns.isDate(date) ? /^(\d{4}-\d\d-\d\d)T00:00:00.000Z$/.exec(date.toISOString())?.[1] : undefined;
-  return day === undefined ? value : new Typed(`DATE '${day}'`, types.DATE);
 }
 
 /** Makes the cast that Spark adds where a function takes one type and is given another. */

@@ -2,6 +2,7 @@
 import type { StructType } from '../../../shared/sql/values/data-type.js';
 import { apply } from './call.js';
 import { asBigint, cast } from './cast.js';
+import { dateBeside } from './constants.js';
 import { Typed, type Scope, type Value } from './expression.js';
 import { literal } from './literal.js';
 import { sameName, unknownName } from './names.js';
@@ -15,8 +16,9 @@ function fieldNamed({ fields }: StructType, name: string): StructType['fields'][
   throw unknownName('field', name, names);
 }
 
-export function mapValue(map: Typed, key: Typed): Typed {
+export function mapValue(map: Typed, given: Typed): Typed {
   if (map.type.kind !== 'map') throw wrongType('an array, a map or a struct', map.type);
+  const key = dateBeside(given, map.type.key);
   const keyType = commonType([map.type.key, key.type]);
   const widened = cast(map, { ...map.type, key: keyType });
   return new Typed(`map_extract_value(${widened}, ${cast(key, keyType)})`, map.type.value);

@@ -41,8 +41,6 @@ export interface Value {
   literal?: { value: unknown };
   /** This is set if the value is a column as it is. */
   attribute?: Attribute;
-  /** This is the SQL of what an aggregate gives for no rows, if that is not null. */
-  emptyResult?: string;
 }
 
 /**
@@ -92,7 +90,11 @@ export interface Scope {
   query?: () => Query;
   /** These are the keys of the `groupBy`, `rollup` or `cube` whose aggregates are being resolved. */
   groupKeys?: readonly Value[];
+  /** Each aggregate then stands for the constant that it gives for no rows. */
+  hasNoRows?: boolean;
   lambdaDepth?: number;
+  /** If this is set, the random values that the step uses are added here. See `shared-draws.ts`. */
+  draws?: Map<Expression, Value>;
   /** The tables and functions that the SQL names are added here. */
   inputs: Input[];
   /** Values that a SELECT of their own must compute first are added here, in order. */

@@ -1,8 +1,9 @@
 // These are the expressions of comparisons, AND, OR and CASE.
 import { call } from './call.js';
 import { asBoolean, unify, unifyByPosition } from './cast.js';
+import { digitsBeside } from './constants.js';
 import { resolveAll, traitsOf, Typed, typedOf, type Expression } from './expression.js';
-import type { Sql } from './snippets.js';
+import { withValues, type Sql } from './snippets.js';
 import { orderKeyOf } from './nested-order.js';
 import { BOOLEAN, isInteger } from './types.js';
 
@@ -10,7 +11,9 @@ const isExact = ({ type }: Typed) => isInteger(type) || type.kind === 'decimal';
 
 /** DuckDB compares exact numbers as Spark does, and a column with no cast around it lets a scan skip data. */
 function comparable(operands: readonly Typed[]): readonly Typed[] {
-  return operands.every(isExact) ? operands : unifyByPosition(operands);
+  const decimal = operands.find(({ type }) => type.kind === 'decimal');
+  const exact = operands.map((operand) => (decimal ? digitsBeside(operand, decimal.type) : operand));
+  return exact.every(isExact) ? exact : unifyByPosition(operands);
 }
 
 export function compare(a: Typed, operator: string, b: Typed): Typed {
@@ -48,6 +51,9 @@ export function caseWhen(operands: Expression[]): Expression {
   return operands.length % 2 === 0 ? { ...expression, chain: { operator: 'WHEN', operands } } : expression;
 }
 
+const IS_AMONG_CANDIDATES =
+  '(list_contains(candidates, sought) OR if(list_count(candidates) < len(candidates), NULL, FALSE))';
+
 /** This takes no template, since a template's operands are arguments, and a list may be too long for that. */
 export function isInExpression(sought: Expression, candidates: Expression[]): Expression {
   return {
@@ -62,7 +68,13 @@ export function isInExpression(sought: Expression, candidates: Expression[]): Ex
         return { sql: 'CAST(FALSE AS BOOLEAN)', type: BOOLEAN, name, traits: {} };
       }
       const [first, ...list] = comparable(values.map(typedOf));
-      return { sql: `(${first} IN (${list.join(', ')}))`, type: BOOLEAN, name, traits: traitsOf(values) };
+      const traits = traitsOf(values);
+      // DuckDB may turn IN into several comparisons, each of which would draw its own random number.
+      const { isVolatile } = values[0].traits;
+      const sql = isVolatile
+        ? withValues({ sought: first, candidates: `[${list.join(', ')}]` }, IS_AMONG_CANDIDATES)
+        : `(${first} IN (${list.join(', ')}))`;
+      return { sql, type: BOOLEAN, name, traits };
     },
   };
 }

@@ -17,7 +17,9 @@ export function substringSql(given: Typed, givenPosition: Typed, givenLength: Ty
   const value = isBinary(given.type) ? given : asText(given);
   const [position, length] = [asBigint(givenPosition), asBigint(givenLength)];
   const part = (from: Sql, size: Sql) =>
-    isBinary(value.type) ? `array_slice(${value}, ${from}, ${from} + ${size} - 1)` : `substring(${value}, ${from}, ${size})`;
+    isBinary(value.type)
+      ? `array_slice(${value}, ${from}, ${from} + ${size} - 1)`
+      : `substring(${value}, ${from}, ${size})`;
   const isPlain = Number(givenPosition.literal?.value) > 0 && Number(givenLength.literal?.value) >= 0;
   if (isPlain) return new Typed(part(position, length), value.type);
   const start = `CASE WHEN ${position} < 0 THEN ${lengthSql(value)} + ${position} + 1 ELSE greatest(${position}, 1) END`;
@@ -41,7 +43,8 @@ export function likeTest(operator: 'LIKE' | 'ILIKE'): Template {
     const isAscii = pattern.literal && /^\p{ASCII}*$/u.test(String(pattern.literal.value));
     const operands = [text, pattern].map(asText);
     // Beyond ASCII, DuckDB's ILIKE changes case in another way than Spark.
-    const test = operator === 'LIKE' || isAscii ? operands.join(` ${operator} `) : operands.map(lowerSql).join(' LIKE ');
+    const test =
+      operator === 'LIKE' || isAscii ? operands.join(` ${operator} `) : operands.map(lowerSql).join(' LIKE ');
     return new Typed(`(${test}${mayEscape ? " ESCAPE '\\'" : ''})`, BOOLEAN);
   };
 }

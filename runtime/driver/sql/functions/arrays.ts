@@ -14,6 +14,7 @@ import type {
 import type { Computed } from '../columns/column.js';
 import type { Template } from '../expressions/call.js';
 import { asBigint, cast, itemTypeOf, unify } from '../expressions/cast.js';
+import { dateBeside } from '../expressions/constants.js';
 import { mapValue } from '../expressions/elements.js';
 import { Typed } from '../expressions/expression.js';
 import { distinctNames } from '../expressions/names.js';
@@ -23,7 +24,8 @@ import { BIGINT, commonType, INT, isInteger, listOf, refuseMovedFields, STRING }
 import { columnOrConstant, constant, ofNamedValues, scalar, variadic } from './define.js';
 
 /** Casts a list and a value so that the value has the type of the list's items. */
-function withItem(list: Typed, item: Typed): [Typed, Typed] {
+function withItem(list: Typed, given: Typed): [Typed, Typed] {
+  const item = dateBeside(given, itemTypeOf(list));
   const type = commonType([itemTypeOf(list), item.type]);
   refuseMovedFields(item.type, type);
   return [cast(list, listOf(type)), cast(item, type)];

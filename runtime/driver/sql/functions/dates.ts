@@ -4,6 +4,7 @@ import { check } from '../../arguments.js';
 import type { ColumnOrName, Int } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
 import { asBigint, asDate, asDouble, asInt, asTimestamp, cast, wallClock } from '../expressions/cast.js';
+import { datesBesideEachOther } from '../expressions/constants.js';
 import type { Typed } from '../expressions/expression.js';
 import { typedAs, withValues } from '../expressions/snippets.js';
 import { DATE, INT, TIMESTAMP } from '../expressions/types.js';
@@ -228,7 +229,9 @@ export function dateDiff<A extends ColumnOrName, B extends ColumnOrName>(
   end: A,
   start: B,
 ): Computed<Int | null, A | B> {
-  return scalar('datediff', [end, start], (a, b) => typedAs(`${asDate(a)} - ${asDate(b)}`, INT));
+  return scalar('datediff', [end, start], (...dates) =>
+    typedAs(datesBesideEachOther(dates).map(asDate).join(' - '), INT),
+  );
 }
 
 /**
@@ -242,7 +245,8 @@ export function monthsBetween<A extends ColumnOrName, B extends ColumnOrName>(
   start: B,
   roundOff = true,
 ): Computed<number | null, A | B> {
-  return scalar('months_between', [end, start, constant(roundOff)], (later, earlier) => {
+  return scalar('months_between', [end, start, constant(roundOff)], (...operands) => {
+    const [later, earlier] = datesBesideEachOther(operands);
     const months = 'CAST((year(a) - year(b)) * 12 + month(a) - month(b) AS DOUBLE)';
     const isWhole = 'day(a) = day(b) OR (CAST(a AS DATE) = last_day(a) AND CAST(b AS DATE) = last_day(b))';
     // The seconds are those that have passed since midnight, which a clock does not show on a day when it is changed.
@@ -326,7 +330,8 @@ export function timestampDiff<A extends ColumnOrName, B extends ColumnOrName>(
 ): Computed<bigint | null, A | B> {
   const part = unitOf(unit, TIME_UNITS);
   const monthsInUnit = new Map(Object.entries({ year: 12, quarter: 3, month: 1 })).get(part);
-  return scalar('timestampdiff', [constant(unit), start, end], (_, from, to) => {
+  return scalar('timestampdiff', [constant(unit), start, end], (_, ...times) => {
+    const [from, to] = datesBesideEachOther(times);
     if (monthsInUnit === undefined) return `date_sub('${part}', ${wallClock(from)}, ${wallClock(to)})`;
     // Java takes a month as whole only once the same day and time are reached, even in a month that is too short.
     const months = '((year(b) - year(a)) * 12 + month(b) - month(a))';

@@ -23,10 +23,11 @@ import {
 } from '../columns/column.js';
 import { call, type Template } from '../expressions/call.js';
 import { asDouble, asText, unify } from '../expressions/cast.js';
-import { precompute, Typed } from '../expressions/expression.js';
+import { precompute, Typed, type Expression } from '../expressions/expression.js';
 import { caseWhen, compare } from '../expressions/logic.js';
 import { pickByOrder } from '../expressions/nested-order.js';
 import { seededDraws } from '../expressions/seeded-draw.js';
+import { asDraw } from '../expressions/shared-draws.js';
 import { typedAs, type Sql } from '../expressions/snippets.js';
 import { withSortOrder } from '../expressions/sort-keys.js';
 import { sqlExpression } from '../expressions/sql-expression.js';
@@ -287,14 +288,15 @@ export function descNullsLast<A extends ColumnOrName>(column: A): Computed<TypeO
 
 function randomColumn(name: string, seed: number | undefined, sqlOf: (first: string, second: string) => string) {
   if (seed !== undefined) checkInteger('A seed', seed);
-  return columnOf({
+  const expression: Expression = {
     async resolve(scope) {
       const [first, second] = seed === undefined ? ['random()', 'random()'] : await seededDraws(seed, 2, scope);
       const sql = sqlOf(first, second);
       const value = { sql, type: DOUBLE, name: `${name}(${seed ?? ''})`, traits: { isVolatile: true } };
       return seed === undefined ? value : precompute({ ...value, traits: { isWindow: true } }, scope);
     },
-  });
+  };
+  return columnOf(seed === undefined ? asDraw(expression) : expression);
 }
 
 /**
@@ -323,7 +325,7 @@ export function randn(seed?: number): Computed<number, never> {
  * await spark.range(1).select({ x: length(uuid()) }).first(); // => { x: 36 }
  */
 export function uuid(): Computed<string, never> {
-  return columnOf(call('uuid', [], () => typedAs('uuid()', STRING), { isVolatile: true }));
+  return columnOf(asDraw(call('uuid', [], () => typedAs('uuid()', STRING), { isVolatile: true })));
 }
 
 /**

@@ -1,7 +1,8 @@
 // These are functions of structs and maps. Both are objects in JavaScript.
 import type { ColumnIn, ColumnOrName, ColumnOrValue, StructOf } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
-import { unify } from '../expressions/cast.js';
+import { mapTypeOf, unify } from '../expressions/cast.js';
+import { dateBeside } from '../expressions/constants.js';
 import { Typed } from '../expressions/expression.js';
 import { distinctNames } from '../expressions/names.js';
 import { structSql } from '../expressions/snippets.js';
@@ -122,7 +123,11 @@ export function mapContainsKey<A extends ColumnOrName, B extends ColumnOrValue>(
   column: A,
   key: B,
 ): Computed<boolean | null, A | ColumnIn<B>> {
-  return scalar('map_contains_key', [column, constant(key)], (map, sought) => `map_contains(${map}, ${sought})`);
+  return scalar(
+    'map_contains_key',
+    [column, constant(key)],
+    (map, sought) => `map_contains(${map}, ${dateBeside(sought, mapTypeOf(map).key)})`,
+  );
 }
 
 /**

@@ -14,11 +14,20 @@ import {
 } from '../expressions/expression.js';
 import { emptyTableOf, probeType } from '../expressions/probe.js';
 import { reference } from '../expressions/references.js';
+import { settleDraws } from '../expressions/shared-draws.js';
 import { isNumeric, wrongType } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { attributeOf, refuseAggregates, scopeOf, withPrecomputed } from './compute.js';
 import { withPositionsFor } from './positions.js';
-import { asSubquery, resolvePlaceholders, fromAndWhere, relationOver, selectList, sourceOf, type Relation } from './relation.js';
+import {
+  asSubquery,
+  resolvePlaceholders,
+  fromAndWhere,
+  relationOver,
+  selectList,
+  sourceOf,
+  type Relation,
+} from './relation.js';
 
 export type GroupingKind = 'groupBy' | 'rollup' | 'cube';
 
@@ -113,12 +122,12 @@ export async function aggregate(
   aggregates: readonly Expression[],
   context: Context,
 ): Promise<Relation> {
-  const scope = scopeOf(relation, context);
+  const scope: Scope = { ...scopeOf(relation, context), draws: new Map() };
   const groups = await resolveGrouping(grouping, aggregates, scope);
   if (groups.keys.length === 0 && !traitsOf(groups.values).isAggregate) {
     throw new BrazierError('INVALID_EXPRESSION', 'agg needs an aggregate, such as count() or sum(...).');
   }
-  return aggregateValues(relation, groups, scope);
+  return aggregateValues(relation, { ...groups, values: settleDraws(groups.values, scope) }, scope);
 }
 
 /** Stands for an aggregate of each named column, or of each numeric column if none is named. */

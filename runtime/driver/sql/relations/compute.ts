@@ -78,10 +78,20 @@ function addRowCount(given: Relation, attribute: Attribute, { context }: Scope):
   return asSubquery({ ...relation, origin, hidden: [count, ...relation.hidden], isSorted: false });
 }
 
+/** Each row that a generator makes gets its own id or draw, wherever that stands in the step. */
+function generatorsFirst(attributes: readonly Attribute[]): Attribute[] {
+  const early: Attribute[] = [];
+  for (const attribute of attributes.toReversed()) {
+    const isNeeded = early.some(({ sql }) => sql.includes(placeholderOf(attribute)));
+    if (isNeeded || attribute.traits.isGenerator || attribute.isPosition) early.unshift(attribute);
+  }
+  return [...early, ...attributes.filter((attribute) => !early.includes(attribute))];
+}
+
 /** Adds what resolving the scope's expressions has set aside to be computed first. */
 export function withPrecomputed(given: Relation, scope: Scope): Relation {
   let relation = given;
-  for (const attribute of scope.precomputed) {
+  for (const attribute of generatorsFirst(scope.precomputed)) {
     const isRowCount = attribute.sql === ROW_COUNT_PLACEHOLDER;
     relation = isRowCount ? addRowCount(relation, attribute, scope) : addHidden(relation, [attribute], scope);
   }

@@ -1,6 +1,8 @@
 // These steps drop, fill and replace missing values. As in Spark, NaN counts as missing.
+import { types as builtIns } from 'node:util';
 import type { DataType } from '../../../shared/sql/values/data-type.js';
 import { cast } from '../expressions/cast.js';
+import { dateBeside } from '../expressions/constants.js';
 import {
   expandAll,
   placeholderOf,
@@ -14,7 +16,7 @@ import {
 import { literal } from '../expressions/literal.js';
 import { compare } from '../expressions/logic.js';
 import { reference } from '../expressions/references.js';
-import { BOOLEAN, isBoolean, isFloating, isNumeric, isString } from '../expressions/types.js';
+import { BOOLEAN, isBoolean, isDate, isFloating, isNumeric, isString, isTimestamp } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { scopeOf } from './compute.js';
 import { project, where } from './project.js';
@@ -56,8 +58,9 @@ export function dropNulls(
   return where(relation, condition, context);
 }
 
-/** A number is only for numeric columns, text for text, and a flag for flags. */
+/** A number is only for numeric columns, text for text, a `Date` for dates and times, and a flag for flags. */
 function suits(value: unknown, type: DataType): boolean {
+  if (builtIns.isDate(value)) return isDate(type) || isTimestamp(type);
   if (typeof value === 'string') return isString(type);
   return typeof value === 'boolean' ? isBoolean(type) : isNumeric(type);
 }
@@ -71,7 +74,9 @@ async function changeColumns(
   const scope = scopeOf(relation, context);
   const values: Value[] = [];
   for (const column of relation.columns) {
-    const sql = await change(column, async (value) => typedOf(await literal(value).resolve(scope)));
+    const sql = await change(column, async (value) =>
+      dateBeside(typedOf(await literal(value).resolve(scope)), column.type),
+    );
     values.push(
       sql === undefined ? valueOfAttribute(column) : { sql, type: column.type, name: column.name, traits: {} },
     );

@@ -5,6 +5,7 @@ import { invalidArgument } from '../../arguments.js';
 import { valueExpression } from '../columns/column.js';
 import { unify } from '../expressions/cast.js';
 import {
+  COLUMN_PLACEHOLDER,
   columnNameOf,
   expandAll,
   traitsOf,
@@ -12,6 +13,7 @@ import {
   typedOf,
   valueOfAttribute,
   type Expression,
+  type Scope,
   type Value,
 } from '../expressions/expression.js';
 import { compare } from '../expressions/logic.js';
@@ -66,6 +68,15 @@ async function findHeadings(relation: Relation, column: Expression, context: Con
   }));
 }
 
+/** Gives the SQL of each result for no rows. There is none if it needs a column, or an aggregate in SQL text. */
+async function resultsOfNoRows(aggregates: readonly Expression[], scope: Scope): Promise<(string | undefined)[]> {
+  const values = await expandAll(aggregates, { ...scope, precomputed: [], hasNoRows: true });
+  return values.map(({ sql, traits }) => {
+    const isConstant = !traits.isAggregate && !traits.isWindow && !sql.match(COLUMN_PLACEHOLDER);
+    return isConstant ? sql : undefined;
+  });
+}
+
 /** It aggregates by the keys and the pivot's column first, and then lays each key's results side by side. */
 export async function pivot(
   relation: Relation,
@@ -83,16 +94,19 @@ export async function pivot(
   const [pivotKey, ...results] = columns.slice(keys.length);
   // Spark leaves a cell with no rows null if all results are numbers or flags, and otherwise aggregates no rows.
   const leavesNull = results.every(({ type }) => isNumeric(type) || isBoolean(type));
+  const cellScope = scopeOf(cells, context);
+  const emptyCells = leavesNull ? [] : await resultsOfNoRows(aggregates, { ...scope, inputs: cellScope.inputs });
   const spread = headings.flatMap((heading) => {
     return results.map((result, index) => {
-      const cell = `first(${result.sql}) FILTER (WHERE ${heading.matches(typedOf(pivotKey))})`;
-      const { emptyResult } = groups.values[index];
-      const sql = leavesNull || !emptyResult ? cell : `coalesce(${cell}, ${emptyResult})`;
+      const filter = `FILTER (WHERE ${heading.matches(typedOf(pivotKey))})`;
+      const cell = `first(${result.sql}) ${filter}`;
+      const empty = emptyCells[index];
+      const sql = empty === undefined ? cell : `CASE WHEN count(*) ${filter} > 0 THEN ${cell} ELSE ${empty} END`;
       const name = results.length > 1 ? `${heading.name}_${result.name}` : heading.name;
       return { sql, type: result.type, name, traits: { isAggregate: true } };
     });
   });
-  return aggregateValues(cells, { kind: 'groupBy', keys, values: spread }, scopeOf(cells, context));
+  return aggregateValues(cells, { kind: 'groupBy', keys, values: spread }, cellScope);
 }
 
 export interface Unpivot {
@@ -107,7 +121,8 @@ export async function unpivot(relation: Relation, parts: Unpivot, context: Conte
   const scope = scopeOf(relation, context);
   const ids = await expandAll(parts.ids, scope);
   const computed = parts.values ? undefined : ids.find((id) => !id.attribute);
-  if (computed) throw invalidArgument(`unpivot needs a list of values, since the id ${computed.name} is no plain column.`);
+  if (computed)
+    throw invalidArgument(`unpivot needs a list of values, since the id ${computed.name} is no plain column.`);
   const isId = (value: Value) => ids.some((id) => id.attribute?.id === value.attribute?.id);
   const others = relation.columns.map((column) => valueOfAttribute(column)).filter((value) => !isId(value));
   const values = parts.values ? await expandAll(parts.values, scope) : others;

@@ -14,6 +14,7 @@ import {
   type Value,
 } from '../expressions/expression.js';
 import { sameName } from '../expressions/names.js';
+import { settleDraws } from '../expressions/shared-draws.js';
 import type { Context } from '../text/context.js';
 import { aggregateValues } from './aggregate.js';
 import { compute, refuseAggregates, scopeOf, withPrecomputed } from './compute.js';
@@ -45,20 +46,20 @@ export async function select(
   context: Context,
 ): Promise<Relation> {
   const earlierAliases: Value[] = [];
-  const scope = { ...scopeOf(relation, context), earlierAliases };
+  const scope: Scope = { ...scopeOf(relation, context), earlierAliases, draws: new Map() };
   const values: Value[] = [];
   for (const expression of expressions) {
     const expanded = await expandAll([expression], scope);
     values.push(...expanded);
     earlierAliases.push(...expanded.filter(({ attribute, traits }) => !attribute && !traits.isVolatile));
   }
-  return project(relation, values, scope);
+  return project(relation, settleDraws(values, scope), scope);
 }
 
 /** Each expression has an alias. One that names a column takes its place, and the others go last. */
 export async function withColumns(relation: Relation, expressions: readonly Expression[], context: Context) {
-  const scope = scopeOf(relation, context);
-  const added = await expandAll(expressions, scope);
+  const scope: Scope = { ...scopeOf(relation, context), draws: new Map() };
+  const added = settleDraws(await expandAll(expressions, scope), scope);
   const replacementOf = (column: Attribute) => added.find((value) => sameName(value.alias, column.name));
   const kept = relation.columns.map((column) => replacementOf(column) ?? valueOfAttribute(column));
   return project(relation, [...kept, ...added.filter((value) => !kept.includes(value))], scope);
@@ -96,8 +97,8 @@ export async function drop(relation: Relation, targets: readonly (string | Expre
 }
 
 export async function where(given: Relation, expression: Expression, context: Context): Promise<Relation> {
-  const scope = scopeOf(given, context, true);
-  const resolved = await expression.resolve(scope);
+  const scope: Scope = { ...scopeOf(given, context, true), draws: new Map() };
+  const [resolved] = settleDraws([await expression.resolve(scope)], scope);
   refuseAggregates([resolved], 'a condition');
   const { isWindow, isVolatile } = resolved.traits;
   const condition = asBoolean(typedOf(isWindow || isVolatile ? precompute(resolved, scope) : resolved));
