@@ -82,6 +82,8 @@ export type SumOf<T> = TypeRule<'sum', T>;
 export type QuotientOf<T> = TypeRule<'quotient', T>;
 /** Arrays stay arrays in `concat` and `reverse`, and all else becomes text. */
 export type JoinedOf<T> = TypeRule<'joined', T>;
+/** A part of binary data is binary, and a part of anything else is text. */
+export type PartOf<T> = TypeRule<'part', T>;
 /** `floor` and `ceil` give this type. */
 export type WholeOf<T> = TypeRule<'whole', T>;
 
@@ -157,6 +159,7 @@ interface Results<T> {
   notNull: unknown extends T ? unknown : NonNullable<T>;
   common: Common<T>;
   joined: unknown extends T ? unknown : T extends readonly unknown[] | Uint8Array | null ? T : string;
+  part: T extends Uint8Array ? Uint8Array : T extends null ? null : string;
   sum: Sum<T>;
   quotient: Quotient<T>;
   whole: Whole<T>;

@@ -21,6 +21,7 @@ import type {
   ColumnOrValue,
   CommonOf,
   FieldOf,
+  PartOf,
   QuotientOf,
   TypeOfValue,
   UsesOf,
@@ -394,7 +395,7 @@ export class Column<out T = unknown, out Uses = Unchecked, out Name extends stri
   substr<A extends ColumnOrValue, B extends ColumnOrValue>(
     position: A,
     length: B,
-  ): Column<string | null, Uses | UsesOf<ColumnIn<A>> | UsesOf<ColumnIn<B>>> {
+  ): Column<PartOf<T> | null, Uses | UsesOf<ColumnIn<A>> | UsesOf<ColumnIn<B>>> {
     return method(this, 'substr', [position, length], substringSql);
   }
 

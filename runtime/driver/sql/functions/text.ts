@@ -1,7 +1,7 @@
 // These are functions of text. Positions count characters from 1. Each gives null for null, unless it says otherwise.
 import { quoteText } from '../../../shared/sql/schema/quote.js';
 import { checkInteger } from '../../arguments.js';
-import type { AnyColumn, ColumnIn, ColumnOrName, Int, JoinedOf, TypeOf } from '../columns/column-types.js';
+import type { AnyColumn, ColumnIn, ColumnOrName, Int, JoinedOf, PartOf, TypeOf } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
 import type { Template } from '../expressions/call.js';
 import { asBigint, asBinary, asInt, asText, cast, unify } from '../expressions/cast.js';
@@ -184,7 +184,7 @@ export function concatWs<A extends ColumnOrName[]>(separator: string, ...columns
 }
 
 /**
- * Gives a part of the text. A negative position counts from the end.
+ * Gives a part of the text, or of binary data. A negative position counts from the end.
  * @example
  * await spark.range(1).select({ x: substring(lit('bolt'), -3, 2) }).first(); // => { x: 'ol' }
  */
@@ -192,7 +192,7 @@ export function substring<A extends ColumnOrName, B extends ColumnOrName | numbe
   column: A,
   position: B,
   length: C,
-): Computed<string | null, A | B | C> {
+): Computed<PartOf<TypeOf<A>> | null, A | B | C> {
   return scalar('substring', [column, position, length].map(columnOrConstant), substringSql);
 }
 
@@ -205,7 +205,7 @@ export function substr<
   A extends ColumnOrName,
   B extends ColumnOrName | number,
   C extends ColumnOrName | number = never,
->(column: A, position: B, length?: C): Computed<string | null, A | B | C> {
+>(column: A, position: B, length?: C): Computed<PartOf<TypeOf<A>> | null, A | B | C> {
   return scalar('substr', [column, position, length ?? 2 ** 31 - 1].map(columnOrConstant), substringSql);
 }
 
@@ -221,7 +221,7 @@ function endOfText(name: string): Template {
 export function left<A extends ColumnOrName, B extends ColumnOrName | number>(
   column: A,
   count: B,
-): Computed<string | null, A | B> {
+): Computed<PartOf<TypeOf<A>> | null, A | B> {
   return scalar('left', [column, columnOrConstant(count)], (value, size) =>
     isBinary(value.type) ? substringSql(value, new Typed('1', INT), size) : endOfText('left')(value, size),
   );
@@ -367,7 +367,7 @@ export function overlay<
   B extends ColumnOrName,
   C extends ColumnOrName | number,
   D extends ColumnOrName | number = never,
->(column: A, replacement: B, position: C, length?: D): Computed<string | null, A | B | C | D> {
+>(column: A, replacement: B, position: C, length?: D): Computed<PartOf<TypeOf<A>> | null, A | B | C | D> {
   return scalar(
     'overlay',
     [column, replacement, position, length ?? -1].map(columnOrConstant),

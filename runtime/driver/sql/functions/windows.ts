@@ -1,21 +1,14 @@
 // These are functions of a row's place in its window. Each needs `.over(window)`, with an order.
 import type { DataType } from '../../../shared/sql/values/data-type.js';
 import { checkInteger } from '../../arguments.js';
-import type {
-  ColumnIn,
-  ColumnOrName,
-  ColumnOrValue,
-  CommonOf,
-  Int,
-  TypeOf,
-  TypeOfValue,
-} from '../columns/column-types.js';
+import type { ColumnIn, ColumnOrName, ColumnOrValue, Int, TypeOf } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
 import type { AggregateTemplate, Naming } from '../expressions/call.js';
-import { unify } from '../expressions/cast.js';
+import { cast } from '../expressions/cast.js';
+import { dateBeside } from '../expressions/constants.js';
 import { Typed } from '../expressions/expression.js';
 import { typedAs } from '../expressions/snippets.js';
-import { DOUBLE, INT } from '../expressions/types.js';
+import { DOUBLE, INT, isNull, refuseMovedFields } from '../expressions/types.js';
 import { aggregateFunction, constant } from './define.js';
 
 const ORDERED = { needsOrderedWindow: true };
@@ -92,9 +85,12 @@ export function ntile(buckets: number): Computed<Int, never> {
 
 function shifted(name: 'lag' | 'lead', column: unknown, offset: number, fallback: unknown) {
   checkInteger('The offset', offset);
-  const template: AggregateTemplate = ({ over }, ...values) => {
-    const [value, other] = unify(values);
-    return new Typed(`(${name}(${value}, ${offset}, ${other}) ${over})`, value.type);
+  const template: AggregateTemplate = ({ over }, value, given) => {
+    // The fallback takes the column's type, so that the other rows keep their values.
+    const type = isNull(value.type) ? given.type : value.type;
+    refuseMovedFields(given.type, type);
+    const other = cast(dateBeside(given, type), type);
+    return new Typed(`(${name}(${cast(value, type)}, ${offset}, ${other}) ${over})`, type);
   };
   return aggregateFunction(
     (a, b) => `${name}(${a}, ${offset}, ${b})`,
@@ -114,7 +110,7 @@ export function lag<A extends ColumnOrName, B extends ColumnOrValue = never>(
   column: A,
   offset = 1,
   fallback?: B,
-): Computed<CommonOf<TypeOf<A> | TypeOfValue<B>> | null, A | ColumnIn<B>> {
+): Computed<TypeOf<A> | null, A | ColumnIn<B>> {
   return shifted('lag', column, offset, fallback);
 }
 
@@ -128,7 +124,7 @@ export function lead<A extends ColumnOrName, B extends ColumnOrValue = never>(
   column: A,
   offset = 1,
   fallback?: B,
-): Computed<CommonOf<TypeOf<A> | TypeOfValue<B>> | null, A | ColumnIn<B>> {
+): Computed<TypeOf<A> | null, A | ColumnIn<B>> {
   return shifted('lead', column, offset, fallback);
 }
 
