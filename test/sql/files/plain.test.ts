@@ -1,9 +1,12 @@
 // A block that is not plain is still read rightly, only slowly. So these tests hold that ordinary data is plain.
+import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { plainFilterOf } from '../../../runtime/executor/sql/files/plain/filter.js';
 import { uniformJsonOf } from '../../../runtime/executor/sql/files/plain/uniform-json.js';
 import { parseType } from '../../../runtime/shared/sql/values/parse-type.js';
+import { folderOf } from '../../support/command.js';
+import { duckdb } from '../../support/duckdb.js';
 
 function csvTest(types, changes = {}) {
   const cells = types.map((type) => parseType(type));
@@ -69,25 +72,63 @@ describe('uniform JSON', () => {
   const form = { format: 'json', record, unreadKeys: [], allowsUnknownKeys: true };
   const line = '{"é": "a,b", "a long key": -1.5e3, "id": 7 }\r\n';
 
-  test('becomes CSV of the values that are read', () => {
-    const { fields, toCsv } = uniformJsonOf(form, Buffer.from(line));
+  function copyOf(firstLine, columns = record) {
+    const { fields, copyTo } = uniformJsonOf({ ...form, record: columns }, Buffer.from(firstLine));
+    return { fields, copy: copyTo(join(folderOf(), 'copy.parquet')) };
+  }
+
+  test('becomes Parquet of the values that are read, without any row of a block that is refused', async () => {
+    const { fields, copy } = copyOf(line);
     expect(fields.map(({ name }) => name)).toEqual(['é', 'id']);
     const other = '{"é": null, "a long key": "\\"", "id": -12 }\r\n';
-    expect(String(toCsv(Buffer.from(line + other)))).toBe('"a,b",7\nnull,-12\n');
+    expect([line + other, `${other}{}\n`].map((block) => copy.add(Buffer.from(block)))).toEqual([true, false]);
+    copy.close();
+    expect(await duckdb(`SELECT c0, c1::INT AS c1 FROM ${copy.sql}`)).toEqual([
+      { c0: 'a,b', c1: 7 },
+      { c0: null, c1: -12 },
+    ]);
+  });
+
+  test("keeps each number and date as DuckDB's cast from text gives it, through many row groups", async () => {
+    const types = { whole: 'BIGINT', price: 'DECIMAL(18,4)', day: 'DATE' };
+    const digits = (most) => fc.oneof(fc.bigInt(-most, most), fc.bigInt(-(2n ** 33n), 2n ** 33n), fc.constant(most));
+    const row = fc.record({
+      whole: fc.option(digits(2n ** 63n - 1n)),
+      price: fc.option(fc.tuple(digits(10n ** 14n - 1n), fc.constantFrom('', '.5', '.007', '.9999'))),
+      day: fc.option(fc.date({ min: new Date('0000-01-01'), max: new Date('9999-12-31'), noInvalidDate: true })),
+    });
+    const lines = fc.sample(row, { seed: 1, numRuns: 1000 }).map(({ whole, price, day }) => {
+      const texts = [price?.join(''), day?.toISOString().slice(0, 10), whole?.toString()];
+      const [priceJson, dayJson, wholeJson] = texts.map((text) => JSON.stringify(text ?? null));
+      const asText = `"wholeText":${wholeJson},"priceText":${priceJson},"dayText":${dayJson}`;
+      return `{"whole":${whole},"price":${priceJson},"day":${dayJson},${asText}}\n`;
+    });
+    const columns = Object.entries(types).map(([name, type]) => `${name} ${type}, ${name}Text VARCHAR`);
+    const { copy } = copyOf(lines[0], parseType(`STRUCT(${columns})`));
+    for (let round = 0; round < 40; round++) {
+      for (const half of [lines.slice(0, 499), lines.slice(499)])
+        expect(copy.add(Buffer.from(half.join('')))).toBe(true);
+    }
+    copy.close();
+    const agree = Object.values(types).map((type, i) => `c${i} IS NOT DISTINCT FROM c${i + 3}::${type}`);
+    const sql = `SELECT count(*)::INT AS rows FROM ${copy.sql} WHERE ${agree.join(' AND ')}`;
+    expect(await duckdb(sql)).toEqual([{ rows: 40_000 }]);
   });
 
   test('is refused when any byte is wrong, or the line is cut short', () => {
     const bytes = Buffer.from(line.repeat(2));
-    const { toCsv } = uniformJsonOf(form, bytes);
+    const { copy } = copyOf(line);
     for (let at = 0; at < bytes.length; at++) {
-      expect(toCsv(Buffer.from(bytes).fill(1, at, at + 1))).toBeUndefined();
+      expect(copy.add(Buffer.from(bytes).fill(1, at, at + 1))).toBe(false);
       const cut = Buffer.concat([bytes.subarray(0, at), Buffer.from('\n')]);
-      expect(toCsv(cut) !== undefined).toBe(bytes[at] === cut[at]);
+      expect(copy.add(cut)).toBe(bytes[at] === cut[at]);
     }
+    copy.close();
   });
 
   test('takes an unread value exactly if JSON.parse does', () => {
-    const { toCsv } = uniformJsonOf(form, Buffer.from('{"x":1}\n'));
+    const { copy } = copyOf('{"x":1}\n');
+    onTestFinished(() => copy.close());
     const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 12 });
     const strings = textOf(...'abn !#[]é\x7f\x1f\0"\\').map((text) => `"${text}"`);
     const numbers = textOf(...'0019-+.eE/:').filter((text) => !/e[+-]?\d{3}/i.test(text));
@@ -98,7 +139,7 @@ describe('uniform JSON', () => {
         return false;
       }
     };
-    const agrees = (value) => (toCsv(Buffer.from(`{"x":${value}}\n`)) !== undefined) === isJson(value);
+    const agrees = (value) => copy.add(Buffer.from(`{"x":${value}}\n`)) === isJson(value);
     fc.assert(fc.property(fc.oneof(strings, numbers), agrees), { seed: 1, numRuns: 10_000 });
   });
 

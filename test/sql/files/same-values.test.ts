@@ -221,7 +221,7 @@ test('JSON values read alike, and a value of another kind is bad', async () => {
 });
 
 describe('uniform JSON Lines', () => {
-  /** For each type, these are the JSON of values that are copied as CSV, and then of values that are not. */
+  /** For each type, these are the JSON of values that are copied to Parquet, and then of values that are not. */
   const VALUES = {
     int: [
       ['-7', '2147483647', '0'],
@@ -236,6 +236,10 @@ describe('uniform JSON Lines', () => {
     'decimal(20,2)': [
       ['1.5', '"123456789012345678.91"'],
       ['123456789012345678.91', '0.123'],
+    ],
+    'decimal(9,3)': [
+      ['-0.05', '999999.999', '"-12"', '-0'],
+      ['1000000', '0.0001'],
     ],
     boolean: [
       ['true', 'false'],

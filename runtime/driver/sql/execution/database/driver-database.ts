@@ -1,4 +1,5 @@
 // The driver's DuckDB binds and optimizes queries. It knows the columns of their tables, and never reads a row.
+import { createHash } from 'node:crypto';
 import {
   ANY,
   DuckDBScalarFunction,
@@ -8,6 +9,7 @@ import {
   type DuckDBInstance,
   type DuckDBType,
 } from '@duckdb/node-api';
+import { BoundedCache } from '../../../../shared/bounded-cache.js';
 import { BrazierError, hasCode, messageOf } from '../../../../shared/errors.js';
 import { sqlErrorOf } from '../../../../shared/sql/database/errors.js';
 import { openDatabase } from '../../../../shared/sql/database/open-database.js';
@@ -42,6 +44,8 @@ export class DriverDatabase {
   private readonly bindings = new Set<ReadonlyMap<string, TableDescription>>();
   /** This maps the SQL of each type that a table has had to the library's object for it. */
   private readonly types = new Map<string, DuckDBType>();
+  /** Several steps of one action ask for the columns of the same SQL, which takes DuckDB milliseconds each time. */
+  private readonly descriptions = new BoundedCache<string, { fields?: Field[] }>(200);
   /** DuckDB's optimizers are set for all connections, so queries that change them take turns. */
   private lastTurn: Promise<unknown> = Promise.resolve();
   private isClosed = false;
@@ -49,7 +53,7 @@ export class DriverDatabase {
   constructor(private readonly timeZone: string) {}
 
   async withConnection<T>(use: (connection: DuckDBConnection) => Promise<T>): Promise<T> {
-    if (this.isClosed) throw new BrazierError('CONTEXT_STOPPED', 'The SparkSession was stopped.');
+    this.refuseIfClosed();
     this.instance ??= this.open();
     const connection = await (await this.instance).connect();
     try {
@@ -96,7 +100,28 @@ export class DriverDatabase {
   }
 
   /** Gives the query's columns. A name that repeats gets a suffix. */
-  describe(query: Query): Promise<Field[]> {
+  async describe(query: Query): Promise<Field[]> {
+    this.refuseIfClosed();
+    const tables = await Promise.all(query.tables.map((table) => table.describe()));
+    const key = createHash('sha256')
+      .update(JSON.stringify([query.sql, tables.map(({ fields }) => fields)]))
+      .digest('hex');
+    const known = this.descriptions.get(key, () => ({}));
+    known.fields ??= await this.bind(query);
+    return known.fields;
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    const instance = await this.instance?.catch(() => undefined);
+    instance?.closeSync();
+  }
+
+  private refuseIfClosed(): void {
+    if (this.isClosed) throw new BrazierError('CONTEXT_STOPPED', 'The SparkSession was stopped.');
+  }
+
+  private bind(query: Query): Promise<Field[]> {
     return this.withQuery(query, async (connection, sql) => {
       const rows = (await connection.runAndReadAll(`DESCRIBE ${sql}`)).getRows();
       const fields = rows.map(([name, type]) => ({ name: String(name), type: String(type) }));
@@ -107,12 +132,6 @@ export class DriverDatabase {
         field.type === STATE_TYPE ? { ...field, type: statement.columnType(index).toString() } : field,
       );
     });
-  }
-
-  async close(): Promise<void> {
-    this.isClosed = true;
-    const instance = await this.instance?.catch(() => undefined);
-    instance?.closeSync();
   }
 
   private async learnTypes(tables: TableDescription[], connection: DuckDBConnection): Promise<void> {

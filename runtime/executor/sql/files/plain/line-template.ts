@@ -1,17 +1,20 @@
-// Checks JSON lines that are the same text but for their values, and copies some of the values out as CSV. Each template gets
-// code of its own, which compares its text eight bytes at a time.
+// Checks JSON lines that are the same text but for their values, and copies some of the values into columns. Each
+// template gets code of its own, which compares its text eight bytes at a time.
+import { isUtf8 } from 'node:buffer';
 import { BoundedCache } from '../../../../shared/bounded-cache.js';
 import { LF } from '../../../../shared/formats/input/lines.js';
+import { ColumnBuffers, MAX_BLOCK_BYTES, PRESENCE_BYTES } from './column-buffers.js';
 import { NO_TRANSITION, nodesOf } from './pattern.js';
 import { NOT_SIMPLE, simpleScalarsIn } from './simple-scalar.js';
+import { encodersOf, type Encoding } from './value-encoders.js';
 
 export interface TemplateValue {
   /** This text stands before the value. */
   before: string;
   /** The value is the longest match of this pattern, which matches no line end. */
   pattern: string;
-  /** The pattern of a value that is not kept must take any string or number. */
-  isKept: boolean;
+  /** Only a value that has this is kept. The pattern of any other must take any string or number. */
+  encoding?: Encoding;
 }
 
 export interface LineTemplate {
@@ -20,41 +23,56 @@ export interface LineTemplate {
   ending: string;
 }
 
-/** It gives a row for each line, or undefined if a line does not fit. The rows are valid until the next call. */
-export type CopyValues = (block: Buffer) => Buffer | undefined;
+export interface ValueCopier {
+  /** There is a column for each value that is kept. */
+  encodings: Encoding[];
+  buffers: ColumnBuffers;
+  /** Adds a row for each line to the buffers, which must have room. It gives false if a line does not fit. */
+  copy(block: Buffer): boolean;
+}
 
 /** V8 does not optimize the code of a larger template. */
 export const MAX_TEMPLATE_VALUES = 100;
 export const MAX_TEMPLATE_BYTES = 4096;
 
-const MAX_BLOCK_BYTES = 2 ** 20;
-const COMMA = ','.charCodeAt(0);
-const ZERO = '0'.charCodeAt(0);
+const NULL_START = 'n'.charCodeAt(0);
 
 // A comparison may reach past the end of the block. It then fails at the block's last LF.
 const input = new Uint8Array(MAX_BLOCK_BYTES + MAX_TEMPLATE_BYTES);
 const words = new DataView(input.buffer);
-const output = new Uint8Array(MAX_BLOCK_BYTES);
 const endOfSimpleScalar = simpleScalarsIn(input);
 
-const copiers = new BoundedCache<string, CopyValues>(4);
+const copiers = new BoundedCache<string, ValueCopier>(4);
 
-/** A row has the kept values as the line spells them. If none is kept, it is `0`. */
-export function valueCopierOf(template: LineTemplate): CopyValues {
+export function valueCopierOf(template: LineTemplate): ValueCopier {
   return copiers.get(JSON.stringify(template), () => compile(template));
 }
 
-function compile(template: LineTemplate): CopyValues {
+function compile(template: LineTemplate): ValueCopier {
   const { transitions, accepts, starts } = tablesOf(template.values.map(({ pattern }) => pattern));
-  const constants = { input, words, output, transitions, accepts, endOfSimpleScalar };
-  const makeLoop = new Function(...Object.keys(constants), sourceOf(template, starts));
-  const loop = makeLoop(...Object.values(constants)) as (length: number) => number;
-  return (block) => {
-    if (block.length > MAX_BLOCK_BYTES || block.at(-1) !== LF) return undefined;
-    input.set(block);
-    const length = loop(block.length);
-    return length < 0 ? undefined : Buffer.from(output.buffer, 0, length);
+  const encodings = template.values.flatMap(({ encoding }) => encoding ?? []);
+  const buffers = new ColumnBuffers(encodings.length);
+  const { values, ends, presence } = buffers;
+  const constants = {
+    input,
+    words,
+    transitions,
+    accepts,
+    endOfSimpleScalar,
+    ends,
+    presence,
+    ...encodersOf(input, values),
   };
+  const makeLoop = new Function(...Object.keys(constants), sourceOf(template, starts));
+  const loop = makeLoop(...Object.values(constants)) as (length: number, firstRow: number) => number;
+  function copy(block: Buffer): boolean {
+    if (block.length > MAX_BLOCK_BYTES || block.at(-1) !== LF || !isUtf8(block)) return false;
+    input.set(block);
+    const rows = loop(block.length, buffers.rows);
+    if (rows >= 0) buffers.rows = rows;
+    return rows >= 0;
+  }
+  return { encodings, buffers, copy };
 }
 
 /** A state is the offset of its 256 transitions, and the transition 0 ends a match. */
@@ -78,18 +96,20 @@ function tablesOf(patterns: string[]) {
   return { transitions, accepts, starts };
 }
 
-/** The code gives the length of the output, or -1. It holds the template's text only as numbers. */
+/** The code gives the number of rows in the buffers, or -1. It holds the template's text only as numbers. */
 function sourceOf({ values, ending }: LineTemplate, starts: Map<string, number>): string {
-  const steps = values.map(({ before, pattern, isKept }) => {
-    const start = starts.get(pattern)!;
-    return textCode(before) + (isKept ? keepCode(start) : skipCode(start));
+  const kept = values.filter(({ encoding }) => encoding);
+  const steps = values.map((value) => {
+    const start = starts.get(value.pattern)!;
+    const valueCode = value.encoding ? keepCode(start, kept.indexOf(value), value.encoding) : skipCode(start);
+    return textCode(value.before) + valueCode;
   });
-  const keepsAny = values.some(({ isKept }) => isKept);
-  const endRow = keepsAny ? `output[end - 1] = ${LF};` : `output[end++] = ${ZERO}; output[end++] = ${LF};`;
-  return `return (length) => {
-    let at = 0, end = 0, state = 0, next = 0;
-    while (at < length) { ${steps.join('\n')} ${textCode(ending)} ${endRow} }
-    return end;
+  return `return (length, row) => {
+    let at = 0, from = 0, state = 0, next = 0;
+    ${kept.map((_, column) => `let end${column} = ends[${column}];`).join(' ')}
+    for (; at < length; row = (row + 1) | 0) { ${steps.join('\n')} ${textCode(ending)} }
+    ${kept.map((_, column) => `ends[${column}] = end${column};`).join(' ')}
+    return row;
   };`;
 }
 
@@ -108,18 +128,17 @@ function textCode(text: string): string {
   return `if (${differences.join(' || ')}) return -1; at = (at + ${bytes.length}) | 0;`;
 }
 
-function keepCode(start: number): string {
-  const keep = (byte: string | number) => `output[end] = ${byte}; end = (end + 1) | 0;`;
-  return matchCode(start, keep('input[at]')) + keep(COMMA);
+function keepCode(start: number, column: number, { kind, scale = 0 }: Encoding): string {
+  return `from = at; ${matchCode(start)}
+    if (input[from] === ${NULL_START}) presence[${column * PRESENCE_BYTES} + (row >> 3)] &= ~(1 << (row & 7));
+    else end${column} = ${kind}(from, at, end${column}, ${scale});`;
 }
 
 function skipCode(start: number): string {
-  return `next = endOfSimpleScalar(at); if (next !== ${NOT_SIMPLE}) at = next; else { ${matchCode(start, '')} }`;
+  return `next = endOfSimpleScalar(at); if (next !== ${NOT_SIMPLE}) at = next; else { ${matchCode(start)} }`;
 }
 
-function matchCode(start: number, forEachByte: string): string {
-  return `for (state = ${start}; (next = transitions[state | input[at]]) !== 0; at = (at + 1) | 0) {
-      state = next; ${forEachByte}
-    }
+function matchCode(start: number): string {
+  return `for (state = ${start}; (next = transitions[state | input[at]]) !== 0; at = (at + 1) | 0) state = next;
     if (accepts[state >> 8] === 0) return -1;`;
 }

@@ -1,27 +1,22 @@
 // Describes uniform JSON Lines: flat records that have the same keys, in the same order and with the same spaces.
-import { isUtf8 } from 'node:buffer';
 import { LF } from '../../../../shared/formats/input/lines.js';
 import type { StructType } from '../../../../shared/sql/values/data-type.js';
 import { plainFilterOf } from './filter.js';
 import { SCALAR, scalarPatternsOf, STRING, UNESCAPED, type PlainJson } from './json.js';
-import {
-  MAX_TEMPLATE_BYTES,
-  MAX_TEMPLATE_VALUES,
-  valueCopierOf,
-  type CopyValues,
-  type TemplateValue,
-} from './line-template.js';
+import { MAX_TEMPLATE_BYTES, MAX_TEMPLATE_VALUES, valueCopierOf, type TemplateValue } from './line-template.js';
+import { ParquetCopy } from './parquet-copy.js';
+import { encodingOf } from './value-encoders.js';
 
 export interface UniformJson {
-  /** These are the cells of a row: the columns that are read and that the records have, in the file's order. */
+  /** These are the columns that are read and that the records have, in the file's order. */
   fields: StructType['fields'];
-  /** It gives CSV in which strings are quoted and a null is `null`. */
-  toCsv: CopyValues;
+  /** Starts a file that has a column for each of those. Only one may be open at a time. */
+  copyTo(path: string): ParquetCopy;
 }
 
 const MEMBER = new RegExp(`([{,] *(${STRING}) *: *)(?:${SCALAR})`, 'gy');
 const ENDING = /^ *\} *\r?\n$/;
-/** CSV has no escapes, so a string that is read must have none. */
+/** A string that is read is copied as it is spelt, so it must have no escapes. */
 const STRING_WITHOUT_ESCAPES = `"${UNESCAPED}*"`;
 
 /** Takes the block's first line as the model of all lines. It gives undefined if that line cannot be one. */
@@ -42,8 +37,12 @@ export function uniformJsonOf(form: PlainJson, block: Buffer): UniformJson | und
     const patterns = field && scalarPatternsOf(field.type, STRING_WITHOUT_ESCAPES);
     if (patterns?.length === 0) return undefined;
     if (field) fields.push(field);
-    values.push({ before, pattern: patterns ? [...patterns, 'null'].join('|') : SCALAR, isKept: field !== undefined });
+    values.push({
+      before,
+      pattern: patterns ? [...patterns, 'null'].join('|') : SCALAR,
+      encoding: field && encodingOf(field.type),
+    });
   }
-  const copyValues = valueCopierOf({ values, ending });
-  return { fields, toCsv: (lines) => (isUtf8(lines) ? copyValues(lines) : undefined) };
+  const copier = valueCopierOf({ values, ending });
+  return { fields, copyTo: (path) => new ParquetCopy(copier, path) };
 }

@@ -1,5 +1,5 @@
-// Reads a range of a JSON file. As long as its lines are uniform, their values go to DuckDB as CSV. After that, a block of
-// plain lines goes to DuckDB less the unread values. Any other goes through the RDD reader's parser, and its records are
+// Reads a range of a JSON file. As long as its lines are uniform, their values go to DuckDB as Parquet. After that, a
+// block of plain lines goes to DuckDB less the unread values. Any other goes through the RDD reader's parser, and its records are
 // rewritten in the plain form or reported with their lines.
 import type { ScanOf } from '../../../../shared/file-options/plans.js';
 import { jsonBlocks, parseBlock } from '../../../../shared/formats/json/blocks.js';
@@ -8,7 +8,7 @@ import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import { sqlOfType, TIMESTAMP, type DataType, type StructType } from '../../../../shared/sql/values/data-type.js';
 import { parseType } from '../../../../shared/sql/values/parse-type.js';
 import type { PlainJson } from '../plain/json.js';
-import type { UniformJson } from '../plain/uniform-json.js';
+import type { ParquetCopy } from '../plain/parquet-copy.js';
 import { folderValueOf, selectListOf, unionOf } from '../select/select-list.js';
 import { parseRecord, structRewriter } from './json-values.js';
 import { warnOfMisspeltFields } from './misspelt-fields.js';
@@ -20,7 +20,7 @@ type Fields = StructType['fields'];
 
 /** The lines of a range are in these two files, those of `uniform` first. */
 interface Copies {
-  uniform?: { file: ScratchFile; fields: Fields };
+  uniform?: { file: ParquetCopy; fields: Fields };
   others?: ScratchFile;
 }
 
@@ -29,7 +29,7 @@ export function openJson(source: JsonSource, part: TextPart, textTask: TextTask)
   const fields = columnsToRead(source).map(({ name, type }) => ({ name, type: parseType(type) }));
   const { uniform, others } = copyLines(source, { kind: 'struct', fields }, part, textTask);
   const selects = [];
-  if (uniform) selects.push(selectFrom(csvReaderOf(uniform.file, uniform.fields), uniform.fields, source, part));
+  if (uniform) selects.push(selectFrom(uniform.file.sql, uniform.fields, source, part));
   if (others) selects.push(selectFrom(jsonReaderOf(others, fields, textTask), fields, source, part));
   return unionOf(selects, source.columns);
 }
@@ -44,20 +44,14 @@ function copyLines(source: JsonSource, record: StructType, part: TextPart, textT
   const filter = textTask.plainFilterOf?.(form);
   const rewrite = structRewriter(record, unreadKeys, '', { isInferred, onCutDigits: warnOfCutMicroseconds(task) });
   const copies: Copies = {};
-  let model: UniformJson | undefined;
   try {
     for (const block of jsonBlocks(part, source.scan.encoding, task)) {
       if (!isInferred && !textTask.hasCheckedSpelling) warnOfMisspeltFields(schemaOf(source), block, task);
       textTask.hasCheckedSpelling = true;
       const lines = block.input.encoding === 'utf-8' ? block.lines?.bytes : undefined;
       if (lines && !copies.others) {
-        model ??= textTask.uniformJsonOf?.(form, lines);
-        const rows = model?.toCsv(lines);
-        if (rows) {
-          copies.uniform ??= { file: new ScratchFile(db), fields: model!.fields };
-          copies.uniform.file.write(rows);
-          continue;
-        }
+        copies.uniform ??= startUniformCopy(form, lines, textTask);
+        if (copies.uniform?.file.add(lines)) continue;
       }
       const plain = lines && filter?.(lines);
       copies.others ??= new ScratchFile(db);
@@ -70,6 +64,11 @@ function copyLines(source: JsonSource, record: StructType, part: TextPart, textT
   return copies;
 }
 
+function startUniformCopy(form: PlainJson, firstLines: Buffer, { uniformJsonOf, db }: TextTask): Copies['uniform'] {
+  const model = uniformJsonOf?.(form, firstLines);
+  return model && { file: model.copyTo(db.scratchPath()), fields: model.fields };
+}
+
 /** The reader has a column for each of `fields`, in their order. */
 function selectFrom(reader: string, fields: Fields, source: JsonSource, part: TextPart): string {
   const storedValueOf = (column: ScanColumn) => {
@@ -80,13 +79,6 @@ function selectFrom(reader: string, fields: Fields, source: JsonSource, part: Te
   };
   const names = fields.map((_, index) => `c${index}`).join(', ') || 'c0';
   return `SELECT ${selectListOf(source.columns, [part], storedValueOf)} FROM ${reader} AS file(${names})`;
-}
-
-function csvReaderOf(file: ScratchFile, fields: Fields): string {
-  const columns = fields.map(({ type }, index) => `c${index}: ${quoteText(sqlOfType(type))}`);
-  return `read_csv(${file.sql}, columns = {${columns.join(', ') || "c0: 'VARCHAR'"}}, delim = ',', new_line = '\\n',
-    quote = '"', escape = '"', nullstr = 'null', allow_quoted_nulls = false, header = false, auto_detect = false,
-    max_line_size = ${file.bufferBytes}, buffer_size = ${file.bufferBytes}, hive_partitioning = false)`;
 }
 
 function jsonReaderOf(file: ScratchFile, fields: Fields, { task }: TextTask): string {
