@@ -6,12 +6,12 @@ import { ColumnKind } from '../../dist/runtime/shared/values/column-kind.js';
 import { compareContents, keysEqual } from '../../dist/runtime/shared/values/equality.js';
 import {
   encodeRecords,
-  indexFramesOfPairs,
+  readPairsLazily,
   readFrame,
   writeTransientFrame,
 } from '../../dist/runtime/shared/values/frames.js';
 import { hashKey, mix } from '../../dist/runtime/shared/values/hash.js';
-import { HeldValues } from '../../dist/runtime/shared/values/held-values.js';
+import { HeldBatches } from '../../dist/runtime/shared/values/held-batches.js';
 import { KeyIndex } from '../../dist/runtime/shared/values/key-index.js';
 import { KeyKind, partsOf } from '../../dist/runtime/shared/values/key-kind.js';
 
@@ -235,6 +235,7 @@ test('values that are held unbuilt come back as they were sent, in any order', (
     (value, i) => ({ id: i, value, text: i % 3 ? `é${i}` : null, ...(i % 5 ? {} : { at: new Date(i) }) }),
     (value, i) => new Point({ x: i / 2, inner: { value, name: i % 2 ? '€' : undefined } }),
     (value, i) => [new Date(i), value],
+    (value, i) => ({ id: i, [`field ${i % 20}`]: value }),
     (value) => value,
   ];
   const frame = fc.tuple(
@@ -248,8 +249,8 @@ test('values that are held unbuilt come back as they were sent, in any order', (
     );
     const out = new ByteWriter();
     for (const values of batches) writeTransientFrame(out, { keys: new Int32Array(values.length), values });
-    const held = new HeldValues();
-    for (const { values } of indexFramesOfPairs([out.written()])) held.pushAll(values);
+    const held = new HeldBatches();
+    for (const { values } of readPairsLazily([out.written()])) held.pushAll(values);
     held.seal();
     const all = batches.flat();
     const rows = Uint32Array.from(all.keys()).sort((a, b) => mix(a) - mix(b));

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { keyColumnsOf } from '../../runtime/executor/spill/key-columns.js';
 import { rowsByKey } from '../../runtime/executor/spill/sorted-rows.js';
-import { HeldValues } from '../../runtime/shared/values/held-values.js';
+import { HeldBatches } from '../../runtime/shared/values/held-batches.js';
 import { compareKeys } from '../../runtime/shared/values/order.js';
 
 const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 11 });
@@ -23,7 +23,7 @@ const keys = {
 };
 
 function columnOf(values) {
-  const column = new HeldValues();
+  const column = new HeldBatches();
   for (const value of values) column.push(value);
   column.seal();
   return column;
@@ -43,6 +43,6 @@ test.each(Object.keys(keys))('%s sort as a stable comparison sort puts them', (k
 
 test('long strings in keys that are arrays are not copied, since a full sort has no room for that', () => {
   const short = ['a', 1];
-  expect(keyColumnsOf(columnOf([short, short]).whole)).toHaveLength(2);
-  expect(keyColumnsOf(columnOf([short, ['a'.repeat(1000), 2]]).whole)).toBeUndefined();
+  expect(keyColumnsOf(columnOf([short, short]).asOneColumn)).toHaveLength(2);
+  expect(keyColumnsOf(columnOf([short, ['a'.repeat(1000), 2]]).asOneColumn)).toBeUndefined();
 });

@@ -21,6 +21,19 @@ function joined(keepLeft, keepRight) {
   );
 }
 
+test('a group that is too large for an array, but fits in memory, gives the same objects at each pass', async () => {
+  await using sc = await SparkContext.create({ master: 'local[1]', conf: { 'spark.ui.enabled': false } });
+  const groups = sc
+    .range(0, 2000)
+    .map((i) => [0, { text: 'x'.repeat(10_000), i, isSeen: false }])
+    .groupByKey(1);
+  const summaries = groups.mapValues((values) => {
+    for (const value of values) value.isSeen = true;
+    return [Array.isArray(values), [...values].filter(({ isSeen }) => isSeen).length];
+  });
+  expect(await summaries.collect()).toEqual([[0, [false, 2000]]]);
+});
+
 // At 11 records a run, there are more runs than one merge takes, and the larger groups stay on disk.
 describe.each([undefined, 300, 11])('spilling after %s records', (threshold) => {
   let sc, a, b;

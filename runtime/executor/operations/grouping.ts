@@ -1,7 +1,7 @@
 // These operations bring the values of each key together.
 import { formatSite } from '../../shared/closure/call-site.js';
 import type { StageNode } from '../../shared/plan/stage.js';
-import { valueIn } from '../../shared/values/indexed-column.js';
+import { valueIn } from '../../shared/values/lazy-column.js';
 import { NumericTextSample } from '../../shared/values/numeric-text.js';
 import { Grouper } from '../spill/grouper.js';
 import { Sorter } from '../spill/sorter.js';
@@ -30,7 +30,7 @@ export async function sort(run: TaskRun, node: StageNode, input: Flow, ascending
   const sorter = new Sorter(run.workspace, ascending);
   const sample = new NumericTextSample();
   if (input instanceof ShuffleFlow) {
-    for (const pairs of input.indexedPairs()) {
+    for (const pairs of input.lazyPairs()) {
       sample.offerAll(pairs.keys.length, (row) => valueIn(pairs.keys, row));
       sorter.addAll(pairs);
     }
@@ -47,7 +47,7 @@ export async function group(run: TaskRun, inputs: Input[]): Promise<Flow> {
   for (const [input, open] of inputs.entries()) {
     const flow = await open();
     if (flow instanceof ShuffleFlow) {
-      for (const pairs of flow.indexedPairs()) grouper.addAll(input, pairs);
+      for (const pairs of flow.lazyPairs()) grouper.addAll(input, pairs);
     } else {
       await flow.drain(grouping, { grouper, input });
     }

@@ -1,6 +1,6 @@
 import type { RangeSplit } from '../../shared/plan/operation.js';
 import { BATCH_SIZE, lengthOf, type Batch } from '../../shared/values/column.js';
-import { indexFramesOfPairs, readFrames, type IndexedPairs } from '../../shared/values/frames.js';
+import { readPairsLazily, readFrames, type LazyPairs } from '../../shared/values/frames.js';
 import { Flow } from '../pipeline/flow.js';
 import { readSegments } from '../pipeline/read-segments.js';
 import type { TaskRun } from '../pipeline/task-run.js';
@@ -24,9 +24,9 @@ export class ShuffleFlow extends Flow {
   }
 
   /** An operation that holds all the pairs reads them this way, in place of draining the flow. */
-  *indexedPairs(): Generator<IndexedPairs> {
+  *lazyPairs(): Generator<LazyPairs> {
     const { run } = this;
-    for (const pairs of indexFramesOfPairs(readSegments(run, this.shuffleId, this.reducer))) {
+    for (const pairs of readPairsLazily(readSegments(run, this.shuffleId, this.reducer))) {
       run.io.throwIfKilled();
       run.count('shuffleReadRecords', pairs.keys.length);
       yield pairs;

@@ -1,14 +1,14 @@
 // This code runs for each record. Values are appended with their key's id and ordered once by a counting sort, so that
 // no key needs a growing array.
-import { HeldValues } from '../../shared/values/held-values.js';
-import type { IndexedColumn } from '../../shared/values/indexed-column.js';
+import { HeldBatches } from '../../shared/values/held-batches.js';
+import type { LazyColumn } from '../../shared/values/lazy-column.js';
 
 /** A row costs its key's id in an array that grows by doubling, and then its entry in `rows`. */
 const BYTES_PER_ROW = 12;
 
 /** Holds the values of one input of a grouping. */
 export class GroupedRows {
-  readonly values = new HeldValues();
+  readonly values = new HeldBatches();
   /** After `seal`, the rows of key `id` are those of `rows` from `starts[id]` to `starts[id + 1]`. */
   rows = new Uint32Array(0);
   starts = new Uint32Array(0);
@@ -25,7 +25,7 @@ export class GroupedRows {
     this.values.push(value);
   }
 
-  addAll(values: IndexedColumn, idAt: (row: number) => number): void {
+  addAll(values: LazyColumn, idAt: (row: number) => number): void {
     const first = this.values.length;
     while (first + values.length > this.ids.length) this.grow();
     for (let row = 0; row < values.length; row++) this.ids[first + row] = idAt(row);

@@ -1,8 +1,8 @@
 import { MIB } from '../../shared/settings/units.js';
 import type { Pairs } from '../../shared/values/column.js';
-import type { IndexedPairs } from '../../shared/values/frames.js';
+import type { LazyPairs } from '../../shared/values/frames.js';
 import { Group } from '../../shared/values/group.js';
-import { IndexedColumn, valueIn } from '../../shared/values/indexed-column.js';
+import { LazyColumn, valueIn } from '../../shared/values/lazy-column.js';
 import { KeyIndex } from '../../shared/values/key-index.js';
 import { sizeOf } from '../../shared/values/size.js';
 import { GroupedRows } from './grouped-rows.js';
@@ -25,8 +25,8 @@ export interface GroupTable {
 export class Grouper extends Spillable {
   private table: GroupTable;
   private readonly runs: SortedRuns[];
-  /** The values of indexed columns take more memory once they are built, as they are in a group's array. */
-  private indexedRows = 0;
+  /** The values of lazy columns take more memory once they are built, as they are in a group's array. */
+  private lazyRows = 0;
   private builtBytes = 0;
 
   constructor(workspace: Workspace, inputs: number) {
@@ -45,11 +45,11 @@ export class Grouper extends Spillable {
     if (--this.untilCheck === 0) this.check();
   }
 
-  addAll(input: number, { keys, values }: IndexedPairs): void {
-    if (values instanceof IndexedColumn) {
+  addAll(input: number, { keys, values }: LazyPairs): void {
+    if (values instanceof LazyColumn) {
       const { index, inputs } = this.table;
       inputs[input].addAll(values, (row) => index.add(valueIn(keys, row)));
-      this.indexedRows += values.length;
+      this.lazyRows += values.length;
       this.builtBytes += values.length * sizeOf(values.get(0));
       this.countAll(values.length);
     } else {
@@ -67,11 +67,13 @@ export class Grouper extends Spillable {
 
   /** Gives each key with its group or, if there are several inputs, with an array of a group for each. */
   *groups(): Generator<Pairs> {
-    const bytesEach = Math.max(this.bytesPerRecord, this.builtBytes / Math.max(1, this.indexedRows));
+    const bytesEach = Math.max(this.bytesPerRecord, this.builtBytes / Math.max(1, this.lazyRows));
     const maxArrayLength = Math.min(Math.ceil(MAX_ARRAY_BYTES / bytesEach), this.maxRecords);
     const limits = { batchSize: this.batchSize(), maxArrayLength };
     if (!this.hasSpilled) {
-      yield* groupsInMemory(this.takeTable(), limits);
+      const forLargeGroup = this.workspace.reserve();
+      yield* groupsInMemory(this.takeTable(), limits, (length) => forLargeGroup.growTo(length * bytesEach));
+      forLargeGroup.release();
       return this.release();
     }
     this.spill();
@@ -120,8 +122,15 @@ function* pairsInOrder(ids: Uint32Array, index: KeyIndex, input: GroupedRows, ba
   if (count > 0) yield batch();
 }
 
-function* groupsInMemory({ index, inputs }: GroupTable, { batchSize, maxArrayLength }: GroupLimits): Generator<Pairs> {
-  const readers = inputs.map((input) => groupReaderOf(input, maxArrayLength));
+/** Tells whether there is memory to build all values of a group of this length. */
+type CanBuild = (length: number) => boolean;
+
+function* groupsInMemory(
+  { index, inputs }: GroupTable,
+  { batchSize, maxArrayLength }: GroupLimits,
+  canBuild: CanBuild,
+): Generator<Pairs> {
+  const readers = inputs.map((input) => groupReaderOf(input, maxArrayLength, canBuild));
   for (let id = 0; id < index.size;) {
     const keys: unknown[] = [];
     const values: unknown[] = [];
@@ -136,12 +145,17 @@ function* groupsInMemory({ index, inputs }: GroupTable, { batchSize, maxArrayLen
 }
 
 /** The result must be given rising ids. */
-function groupReaderOf({ rows, starts, values }: GroupedRows, maxArrayLength: number) {
+function groupReaderOf({ rows, starts, values }: GroupedRows, maxArrayLength: number, canBuild: CanBuild) {
   const gather = values.inOrderOf(rows);
   return (id: number): unknown[] | Group => {
     const from = starts[id];
     const to = starts[id + 1];
     if (to - from <= maxArrayLength) return gather(from, to);
+    // Lazy columns give new objects at each pass, so a change to one would be lost, as it is for a group on disk.
+    if (!values.asOneColumn && canBuild(to - from)) {
+      const built = gather(from, to);
+      return new Group(built.length, () => built.values());
+    }
     return new Group(to - from, function* () {
       for (let at = from; at < to; at++) yield values.get(rows[at]);
     });

@@ -1,7 +1,7 @@
 // This code runs for each record. The stage's compiled loop probes the table directly, so the left side of a join is
 // never held in memory and its pairs need not be allocated.
 import { BATCH_SIZE, type Pairs } from '../../shared/values/column.js';
-import type { HeldValues } from '../../shared/values/held-values.js';
+import type { HeldBatches } from '../../shared/values/held-batches.js';
 import type { KeyIndex } from '../../shared/values/key-index.js';
 import type { GroupedRows } from './grouped-rows.js';
 
@@ -12,7 +12,7 @@ export class JoinTable {
   to = 0;
   private readonly rows: Uint32Array;
   private readonly starts: Uint32Array;
-  private readonly values: HeldValues;
+  private readonly values: HeldBatches;
   private readonly matched: Uint8Array | null;
   /** If every key has one value, its id is its row, which saves two misses of the cache for each probe. */
   private readonly isUnique: boolean;

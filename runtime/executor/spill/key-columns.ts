@@ -1,6 +1,6 @@
 // This code runs for each record of a sort.
 import { HeldColumn } from '../../shared/values/held-column.js';
-import type { HeldValues } from '../../shared/values/held-values.js';
+import type { HeldBatches } from '../../shared/values/held-batches.js';
 
 const MAX_ARRAY_LENGTH = 16;
 const MAX_NESTED_ARRAYS = 2;
@@ -11,7 +11,7 @@ const MAX_STRING_LENGTH = 48;
  * Gives columns of numbers or strings that order the rows as `compareKeys` orders the keys, the most significant first.
  * There are such columns for Dates, for booleans, and for arrays of one length that have one type at each position.
  */
-export function keyColumnsOf(keys: HeldColumn | HeldValues, depth = 0): HeldColumn[] | undefined {
+export function keyColumnsOf(keys: HeldColumn | HeldBatches, depth = 0): HeldColumn[] | undefined {
   if (keys instanceof HeldColumn && keys.kind !== 'mixed') return keys.length === 0 ? [] : [keys];
   const first = keys.get(0);
   if (first instanceof Date) return asNumbers(keys, (key) => (key instanceof Date ? key.getTime() : undefined));
@@ -29,7 +29,7 @@ export function keyColumnsOf(keys: HeldColumn | HeldValues, depth = 0): HeldColu
 }
 
 function asNumbers(
-  keys: HeldColumn | HeldValues,
+  keys: HeldColumn | HeldBatches,
   numberOf: (key: unknown) => number | undefined,
 ): [HeldColumn] | undefined {
   const numbers = new HeldColumn();
@@ -42,7 +42,7 @@ function asNumbers(
   return [numbers];
 }
 
-function byPosition(keys: HeldColumn | HeldValues, width: number): HeldColumn[] | undefined {
+function byPosition(keys: HeldColumn | HeldBatches, width: number): HeldColumn[] | undefined {
   const positions = Array.from({ length: width }, () => new HeldColumn());
   for (let row = 0; row < keys.length; row++) {
     const key = keys.get(row);

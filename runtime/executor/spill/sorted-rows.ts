@@ -2,15 +2,15 @@
 // two keys are compared.
 import { compareContents } from '../../shared/values/equality.js';
 import type { HeldColumn } from '../../shared/values/held-column.js';
-import type { HeldValues } from '../../shared/values/held-values.js';
+import type { HeldBatches } from '../../shared/values/held-batches.js';
 import type { KeyIndex } from '../../shared/values/key-index.js';
 import { compareKeys } from '../../shared/values/order.js';
 import { keyColumnsOf } from './key-columns.js';
 import { RadixSort, rowNumbers } from './radix-sort.js';
 
 /** Returns the row numbers in the order of `compareKeys`. Equal keys keep their order, also when descending. */
-export function rowsByKey(keys: HeldValues, ascending: boolean): Uint32Array {
-  const columns = keyColumnsOf(keys.whole ?? keys);
+export function rowsByKey(keys: HeldBatches, ascending: boolean): Uint32Array {
+  const columns = keyColumnsOf(keys.asOneColumn ?? keys);
   // An XOR with -1 inverts every bit of a digit, which reverses the order.
   if (columns) return rowsByColumns(columns, keys.length, ascending ? 0 : -1);
   const rows = rowNumbers(keys.length);

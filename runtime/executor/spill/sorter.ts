@@ -1,7 +1,7 @@
 import type { Pairs } from '../../shared/values/column.js';
-import type { IndexedPairs } from '../../shared/values/frames.js';
-import { HeldValues } from '../../shared/values/held-values.js';
-import { IndexedColumn } from '../../shared/values/indexed-column.js';
+import type { LazyPairs } from '../../shared/values/frames.js';
+import { HeldBatches } from '../../shared/values/held-batches.js';
+import { LazyColumn } from '../../shared/values/lazy-column.js';
 import type { Merger } from './merger.js';
 import { rowsByKey } from './sorted-rows.js';
 import { SortedRuns } from './sorted-runs.js';
@@ -13,8 +13,8 @@ const SORTING_BYTES_PER_ROW = 16;
 
 /** Sorts any number of pairs by key, and spills when they do not fit in memory. The sort is stable. */
 export class Sorter extends Spillable {
-  private keys = new HeldValues();
-  private values = new HeldValues();
+  private keys = new HeldBatches();
+  private values = new HeldBatches();
   private readonly runs: SortedRuns;
 
   constructor(
@@ -31,8 +31,8 @@ export class Sorter extends Spillable {
     if (--this.untilCheck === 0) this.check();
   }
 
-  addAll({ keys, values }: IndexedPairs): void {
-    if (keys instanceof IndexedColumn || values instanceof IndexedColumn) {
+  addAll({ keys, values }: LazyPairs): void {
+    if (keys instanceof LazyColumn || values instanceof LazyColumn) {
       this.keys.pushAll(keys);
       this.values.pushAll(values);
       this.countAll(keys.length);
@@ -63,8 +63,8 @@ export class Sorter extends Spillable {
 
   private *takeSorted(): Generator<Pairs> {
     const { keys, values } = this;
-    this.keys = new HeldValues();
-    this.values = new HeldValues();
+    this.keys = new HeldBatches();
+    this.values = new HeldBatches();
     keys.seal();
     values.seal();
     const rows = rowsByKey(keys, this.ascending);

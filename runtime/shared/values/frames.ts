@@ -4,7 +4,7 @@ import { ColumnKind } from './column-kind.js';
 import { readColumn } from './column-reader.js';
 import { writeColumn, type Lifetime } from './column-writer.js';
 import { BATCH_SIZE, isPairs, lengthOf, recordsOf, type Batch, type Column } from './column.js';
-import { readOrIndexColumn, type IndexedColumn } from './indexed-column.js';
+import { readColumnLazily, type LazyColumn } from './lazy-column.js';
 
 /** Writes a frame that may be stored, or become part of a fingerprint. Its bytes must never change. */
 export function writeFrame(out: ByteWriter, batch: Batch): void {
@@ -58,18 +58,18 @@ export function* readFramesAsPairs(pieces: Iterable<Uint8Array>): Generator<Batc
   }
 }
 
-export interface IndexedPairs {
-  keys: Column | IndexedColumn;
-  values: Column | IndexedColumn;
+export interface LazyPairs {
+  keys: Column | LazyColumn;
+  values: Column | LazyColumn;
 }
 
 /** Reads frames of pairs for a caller that holds them, and leaves their objects unbuilt. */
-export function* indexFramesOfPairs(pieces: Iterable<Uint8Array>): Generator<IndexedPairs> {
+export function* readPairsLazily(pieces: Iterable<Uint8Array>): Generator<LazyPairs> {
   for (const piece of pieces) {
     const input = new ByteReader(piece);
     while (!input.done) {
       const count = input.u32() >>> 1;
-      yield { keys: readOrIndexColumn(input, count), values: readOrIndexColumn(input, count) };
+      yield { keys: readColumnLazily(input, count), values: readColumnLazily(input, count) };
     }
   }
 }

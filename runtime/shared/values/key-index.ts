@@ -18,7 +18,7 @@ export class KeyIndex {
   /** The first keys are here, for as long as they fit the template of the very first. */
   private packedKeys: PackedKeys | null = null;
   private isPacking = false;
-  /** These are the keys after those. */
+  /** These are the keys that are not packed, whose ids follow those of the packed ones. */
   private readonly keys = new ColumnBuilder();
   /** Each key has two cells: its hash, and its id + 1. */
   private cells = new Int32Array(16);

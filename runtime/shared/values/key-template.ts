@@ -23,7 +23,7 @@ export interface KeyTemplate {
   unpack(rows: Float64Array, at: number, dictionary: Dictionary): unknown;
 }
 
-type Shape = 'number' | 'date' | 'primitive' | Shape[] | { fields: [name: string, shape: Shape][] };
+type Layout = 'number' | 'date' | 'primitive' | Layout[] | { fields: [name: string, layout: Layout][] };
 
 /** This also ends the search in a key that contains itself. */
 const MAX_PARTS = 40;
@@ -32,25 +32,25 @@ const templates = new BoundedCache<string, KeyTemplate>(64);
 
 /** Gives the template of keys like this one, if they can have one. */
 export function templateOf(key: unknown): KeyTemplate | undefined {
-  const shape = shapeOf(key, { partsLeft: MAX_PARTS });
-  if (typeof shape !== 'object') return undefined;
-  return templates.get(JSON.stringify(shape), () => compile(shape));
+  const layout = layoutOf(key, { partsLeft: MAX_PARTS });
+  if (typeof layout !== 'object') return undefined;
+  return templates.get(JSON.stringify(layout), () => compile(layout));
 }
 
-function shapeOf(value: unknown, budget: { partsLeft: number }): Shape | undefined {
+function layoutOf(value: unknown, budget: { partsLeft: number }): Layout | undefined {
   budget.partsLeft--;
   if (budget.partsLeft < 0) return undefined;
   if (typeof value === 'number') return 'number';
   if (typeof value !== 'object' || value === null) return 'primitive';
   if (value instanceof Date) return Reflect.ownKeys(value).length === 0 ? 'date' : undefined;
   if (!hasOnlyParts(value)) return undefined;
-  const fields: [string, Shape][] = [];
+  const fields: [string, Layout][] = [];
   for (const [name, part] of Object.entries(value)) {
-    const shape = shapeOf(part, budget);
-    if (!shape) return undefined;
-    fields.push([name, shape]);
+    const layout = layoutOf(part, budget);
+    if (!layout) return undefined;
+    fields.push([name, layout]);
   }
-  return Array.isArray(value) ? fields.map(([, shape]) => shape) : { fields };
+  return Array.isArray(value) ? fields.map(([, layout]) => layout) : { fields };
 }
 
 /** Tells whether a literal can make the value. `constructor` is left out, since it may not count as part of a key. */
@@ -60,9 +60,9 @@ function hasOnlyParts(value: object): boolean {
   return Reflect.ownKeys(value).length === Object.keys(value).length;
 }
 
-function compile(shape: Shape): KeyTemplate {
+function compile(layout: Layout): KeyTemplate {
   const code = new TemplateCode();
-  const { hash, literal } = code.part(shape, 'key');
+  const { hash, literal } = code.part(layout, 'key');
   // Nothing enters the dictionary until the whole key is known to fit.
   const body = `return {
     width: ${code.writes.length},
@@ -74,18 +74,18 @@ function compile(shape: Shape): KeyTemplate {
     },
     unpack: (rows, at, dictionary) => (${literal}),
   };`;
-  const constants = { combine, hashNumber, isComparable, isPrimitive, asInteger, names: code.names };
+  const constants = { combine, hashNumber, isPlainNumber, isPrimitive, asInteger, names: code.names };
   return new Function(...Object.keys(constants), body)(...Object.values(constants)) as KeyTemplate;
 }
 
 /** Rows are compared with `===`, which is wrong for NaN, and which would let 0 stand for -0. */
-function isComparable(value: unknown): boolean {
+function isPlainNumber(value: unknown): boolean {
   return typeof value === 'number' && value === value && !Object.is(value, -0);
 }
 
 function isPrimitive(value: unknown): boolean {
   if (typeof value === 'string' || typeof value === 'boolean') return true;
-  return value === null || value === undefined || typeof value === 'bigint' || isComparable(value);
+  return value === null || value === undefined || typeof value === 'bigint' || isPlainNumber(value);
 }
 
 /** V8 would otherwise give an integer from a Float64Array a box, in every object of the key's shape. */
@@ -107,20 +107,20 @@ class TemplateCode {
   readonly names: string[][] = [];
   private variableCount = 0;
 
-  part(shape: Shape, expression: string): PartCode {
+  part(layout: Layout, expression: string): PartCode {
     this.variableCount++;
     const value = `v${this.variableCount}`;
     this.checks.push(`const ${value} = ${expression};`);
-    if (shape === 'number') return this.number(value);
-    if (shape === 'primitive') return this.primitive(value);
+    if (layout === 'number') return this.number(value);
+    if (layout === 'primitive') return this.primitive(value);
     this.refuseIf(`typeof ${value} !== 'object' || ${value} === null`);
-    if (shape === 'date') return this.date(value);
-    return Array.isArray(shape) ? this.array(shape, value) : this.object(shape.fields, value);
+    if (layout === 'date') return this.date(value);
+    return Array.isArray(layout) ? this.array(layout, value) : this.object(layout.fields, value);
   }
 
   private number(value: string): PartCode {
     const at = this.writes.length;
-    this.refuseIf(`!isComparable(${value})`);
+    this.refuseIf(`!isPlainNumber(${value})`);
     this.writes.push(`row[${at}] = ${value};`);
     return { hash: `hashNumber(${value})`, literal: `asInteger(rows[at + ${at}])` };
   }
@@ -138,24 +138,28 @@ class TemplateCode {
     return { hash: `(${time.hash} ^ ${KeyKind.Date})`, literal: `new Date(${time.literal})` };
   }
 
-  private array(shapes: Shape[], value: string): PartCode {
-    this.refuseIf(`!Array.isArray(${value}) || ${value}.length !== ${shapes.length}`);
+  private array(layouts: Layout[], value: string): PartCode {
+    this.refuseIf(`!Array.isArray(${value}) || ${value}.length !== ${layouts.length}`);
     // A RegExp match is an array with properties of its own.
     this.refuseIf(`${value}.constructor !== Array || ${value}.index !== undefined`);
-    const items = shapes.map((shape, index) => this.part(shape, `${value}[${index}]`));
+    const items = layouts.map((layout, index) => this.part(layout, `${value}[${index}]`));
     return {
       hash: itemsHashCode(items.map(({ hash }) => hash)),
       literal: `[${items.map(({ literal }) => literal).join(', ')}]`,
     };
   }
 
-  private object(fields: [string, Shape][], value: string): PartCode {
+  private object(fields: [string, Layout][], value: string): PartCode {
     const names = `names[${this.names.length}]`;
     const count = `${value}Count`;
     this.names.push(fields.map(([name]) => name));
-    this.checks.push(`let ${count} = 0; for (const name in ${value}) if (name !== ${names}[${count}++]) return false;`);
+    this.checks.push(`let ${count} = 0;
+      for (const name in ${value}) {
+        if (name !== ${names}[${count}]) return false;
+        ${count}++;
+      }`);
     this.refuseIf(`${count} !== ${fields.length}`);
-    const parts = fields.map(([name, shape]) => ({ name, ...this.part(shape, fieldCode(value, name)) }));
+    const parts = fields.map(([name, layout]) => ({ name, ...this.part(layout, fieldCode(value, name)) }));
     // Once V8 has read a field of an object, it knows the object's prototype.
     this.refuseIf(`Object.getPrototypeOf(${value}) !== Object.prototype`);
     return {

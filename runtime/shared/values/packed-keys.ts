@@ -3,11 +3,12 @@
 import { hashKey } from './hash.js';
 import type { Dictionary, KeyTemplate } from './key-template.js';
 
-/** A few strings for each key are cheaper to hold in the key itself than in a dictionary. */
+/** Packing stops when keys bring more new strings than this, since the dictionary then costs more than it saves. */
 const MAX_VALUES_PER_KEY = 1.5;
+/** The first keys bring only new strings, however few there are in all. */
 const ALLOWED_VALUES = 4096;
 
-/** A KeyIndex does this. */
+/** This numbers the distinct strings, and other primitive values, within the keys. */
 interface ValueIndex {
   readonly size: number;
   readonly bytes: number;

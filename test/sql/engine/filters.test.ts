@@ -55,8 +55,28 @@ describe.each([
     expect((await countsOf(from)).keys).toBe(199);
   });
 
-  test('above a DISTINCT', async () => {
-    expect((await countsOf('(SELECT DISTINCT k FROM events) WHERE random() < 0.5')).keys).toBeLessThan(180);
+  test.each([
+    '(SELECT DISTINCT k FROM events) WHERE random() < 0.5',
+    '(SELECT k FROM events UNION SELECT k FROM users) WHERE random() < 0.5',
+    '(SELECT k FROM events GROUP BY ALL) WHERE random() * (k + 1) < 0.5 * (k + 1)',
+    '(SELECT k FROM events GROUP BY k HAVING random() * (k + 1) < 0.5 * (k + 1))',
+  ])('above the rows that %s combines', async (from) => {
+    expect((await countsOf(from)).keys).toBeLessThan(180);
+  });
+
+  test.each([
+    ['users JOIN events ON users.k = events.k AND random() < town', /condition of a join cannot call/],
+    ['users, events WHERE users.k = events.k AND random() < town', /FROM a JOIN b ON/],
+  ])('or is refused, as in %s', async (from, message) => {
+    await expect(session.sql(`SELECT id FROM ${from}`).count()).rejects.toThrow(message);
+  });
+
+  test('and leaves the plans of other queries alone', async () => {
+    const random = () => session.sql('SELECT id FROM users JOIN events USING (k) WHERE random() < town');
+    const drawn = 'id IN (SELECT k FROM users ORDER BY random() LIMIT 3)';
+    const plain = () => session.sql(`SELECT id FROM users, events WHERE users.k = events.k AND ${drawn}`);
+    const plans = await Promise.all([random, plain, random, plain, random, plain].map((make) => make().explain()));
+    expect(plans.join()).not.toContain('on true');
   });
 });
 

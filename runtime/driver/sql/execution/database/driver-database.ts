@@ -46,7 +46,7 @@ export class DriverDatabase {
   private readonly types = new Map<string, DuckDBType>();
   /** Several steps of one action ask for the columns of the same SQL, which takes DuckDB milliseconds each time. */
   private readonly descriptions = new BoundedCache<string, { fields?: Field[] }>(200);
-  /** DuckDB's optimizers are set for all connections, so queries that change them take turns. */
+  /** DuckDB's optimizers are set for all connections, so queries take turns to be optimized. */
   private lastTurn: Promise<unknown> = Promise.resolve();
   private isClosed = false;
 
@@ -89,9 +89,9 @@ export class DriverDatabase {
 
   /** While `optimize` runs, these optimizers are off too. */
   withoutOptimizers<T>(names: string[], connection: DuckDBConnection, optimize: () => Promise<T>): Promise<T> {
-    if (names.length === 0) return optimize();
     const disable = (all: string[]) => connection.run(`SET disabled_optimizers = '${all.join(',')}'`);
     const turn = this.lastTurn.then(async () => {
+      if (names.length === 0) return optimize();
       await disable([...DISABLED_OPTIMIZERS, ...names]);
       return optimize().finally(() => disable(DISABLED_OPTIMIZERS));
     });

@@ -24,7 +24,7 @@ const DROPPABLE: Record<JoinType, Side[]> = {
   FULL: [],
 };
 
-/** The filter may drop nothing, so the copies of the keys must stay well below the rows that they are to spare. */
+/** The filter may drop nothing, so all copies of the keys together must be much smaller than the side that it filters. */
 const ROW_BYTES_PER_KEY_BYTE = 4;
 
 interface Measured {
@@ -32,25 +32,25 @@ interface Measured {
   exchange: Exchange;
 }
 
-/** Gives the side that was not measured, less its rows without a match if dropping those is likely to pay. */
+/** Gives the side that was not measured. If it is likely to pay, that side gets a filter by the measured side's keys. */
 export async function filterByKeys(
   join: Join,
   keys: JoinKey[],
   sides: Sides<Relation>,
   measured: Measured,
   stages: Stages,
-) {
+): Promise<Relation> {
   const { side, exchange } = measured;
   const other = sides[otherSide(side)];
   const columns = unique(keys.map((key) => key[side]));
   const keyBytes = (bytesOf(exchange) * columns.length) / exchange.columns.length;
   // The stored keys would be wrong for a side that is lost, and then comes back with other rows.
   const isSafe = DROPPABLE[join.type].includes(otherSide(side)) && sides[side].isRepeatable;
-  const mayLackKeys = operatorsUnder(join[side]).some(({ kind }) => ['filter', 'limit', 'sample'].includes(kind));
+  const isFiltered = operatorsUnder(join[side]).some(({ kind }) => ['filter', 'limit', 'sample'].includes(kind));
   const isCheap =
     keyBytes <= stages.settings.maxJoinFilterBytes &&
     keyBytes * other.tasks.length * ROW_BYTES_PER_KEY_BYTE <= other.bytes;
-  if (!isSafe || !mayLackKeys || !isCheap) return other;
+  if (!isSafe || !isFiltered || !isCheap) return other;
 
   const step = { text: `Keys of the ${side} side`, inputs: [] };
   const stored = await stages.store({ ...select(readInOrder(exchange, stages), columns), step }, ONE_BUCKET, 'Store');
@@ -59,7 +59,7 @@ export async function filterByKeys(
   return sideBySide([other, readParts(stored, parts)], {
     text: `Filter by the ${side} side's ${columns.map(stemOf).join(', ')}`,
     columns: other.columns,
-    sql: ([rows, known]) =>
-      `SELECT ${selectList(other.columns)} FROM ${rows} SEMI JOIN ${known} ON ${condition.join(' AND ')}`,
+    sql: ([rows, copiedKeys]) =>
+      `SELECT ${selectList(other.columns)} FROM ${rows} SEMI JOIN ${copiedKeys} ON ${condition.join(' AND ')}`,
   });
 }

@@ -2,7 +2,7 @@
 import { MIB } from '../settings/units.js';
 import type { Column } from './column.js';
 import { HeldColumn } from './held-column.js';
-import { IndexedColumn } from './indexed-column.js';
+import { LazyColumn } from './lazy-column.js';
 
 const BLOCK_BITS = 6;
 /** More rows at once would miss the processor's cache less often, but outlive the young generation's collections. */
@@ -12,10 +12,10 @@ const READ_AHEAD_BYTES = MIB / 2;
 export type Gather = (from: number, to: number) => unknown[];
 
 /** Holds values that wait for a sort or a grouping. It is filled, then sealed, then read in any order. */
-export class HeldValues {
+export class HeldBatches {
   length = 0;
-  /** The parts lie end to end. The values that were pushed between two indexed columns are one part. */
-  private readonly parts: (HeldColumn | IndexedColumn)[] = [];
+  /** The parts lie end to end. The values that were pushed between two lazy columns are one part. */
+  private readonly parts: (HeldColumn | LazyColumn)[] = [];
   /** This has the first row of each part. */
   private readonly starts: number[] = [];
   private open = new HeldColumn();
@@ -27,8 +27,8 @@ export class HeldValues {
     return this.closedBytes + this.open.bytes;
   }
 
-  /** Once sealed, this has all the values, unless some are in indexed columns. */
-  get whole(): HeldColumn | undefined {
+  /** Once sealed, this has all the values, unless some are in lazy columns. */
+  get asOneColumn(): HeldColumn | undefined {
     return this.parts.length === 0 ? this.open : undefined;
   }
 
@@ -37,8 +37,8 @@ export class HeldValues {
     this.length++;
   }
 
-  pushAll(values: Column | IndexedColumn): void {
-    if (values instanceof IndexedColumn) {
+  pushAll(values: Column | LazyColumn): void {
+    if (values instanceof LazyColumn) {
       this.closeOpenPart();
       this.length += values.length;
       this.addPart(values);
@@ -60,7 +60,7 @@ export class HeldValues {
     }
   }
 
-  /** An indexed column gives a new value each time. */
+  /** A lazy column gives a new value each time. */
   get(row: number): unknown {
     const { parts, starts } = this;
     if (parts.length === 0) return this.open.get(row);
@@ -118,7 +118,7 @@ export class HeldValues {
   }
 
   /** The part has the last rows so far. */
-  private addPart(part: HeldColumn | IndexedColumn): void {
+  private addPart(part: HeldColumn | LazyColumn): void {
     this.parts.push(part);
     this.starts.push(this.length - part.length);
     this.closedBytes += part.bytes;

@@ -1,4 +1,4 @@
-// This code runs for each record. An indexed column is a decoded column whose objects are not built until they are asked
+// This code runs for each record. A lazy column is a decoded column whose objects are not built until they are asked
 // for, one at a time and in any order. So it gives the collector nothing to trace or to copy.
 import type { ByteReader } from './bytes.js';
 import { ColumnKind, Presence } from './column-kind.js';
@@ -11,11 +11,13 @@ import { sizeOfColumn } from './size.js';
 const COLUMN_OVERHEAD_BYTES = 400;
 /** With fewer rows, that overhead is larger than the objects. */
 const MIN_ROWS = 64;
+/** Each field that only some rows have costs time and memory for every row. */
+const MAX_OPTIONAL_FIELDS = 12;
 const KINDS_OF_OBJECTS: number[] = [ColumnKind.Structs, ColumnKind.Objects, ColumnKind.Tuples, ColumnKind.Dates];
 const ABSENT = -1;
 const NULL = -2;
 
-export class IndexedColumn {
+export class LazyColumn {
   constructor(
     readonly length: number,
     /** This estimates the memory that it holds. */
@@ -25,20 +27,20 @@ export class IndexedColumn {
   ) {}
 }
 
-/** Reads the next column, and indexes it if it holds many objects. */
-export function readOrIndexColumn(input: ByteReader, count: number): Column | IndexedColumn {
+/** Reads the next column, lazily if it holds many objects. */
+export function readColumnLazily(input: ByteReader, count: number): Column | LazyColumn {
   const kind = input.view.getUint8(input.position);
   if (count < MIN_ROWS || !KINDS_OF_OBJECTS.includes(kind)) return readColumn(input, count);
-  const indexer = new Indexer(input);
-  const get = indexer.column(count);
-  return new IndexedColumn(count, indexer.bytes, get);
+  const reader = new LazyReader(input);
+  const get = reader.column(count);
+  return new LazyColumn(count, reader.bytes, get);
 }
 
-export function valueIn(column: Column | IndexedColumn, row: number): unknown {
-  return column instanceof IndexedColumn ? column.get(row) : column[row];
+export function valueIn(column: Column | LazyColumn, row: number): unknown {
+  return column instanceof LazyColumn ? column.get(row) : column[row];
 }
 
-class Indexer {
+class LazyReader {
   bytes = 0;
 
   constructor(private readonly input: ByteReader) {}
@@ -57,17 +59,18 @@ class Indexer {
       case ColumnKind.Structs:
         return this.rows(count, rowMaker(input.string()));
       case ColumnKind.Objects:
-        return this.objects(count);
+        return this.objects(count) ?? this.decodedFrom(start, count);
       case ColumnKind.Optional:
         return this.optional(count);
       default:
-        input.position = start;
-        return this.decoded(readColumn(input, count));
+        return this.decodedFrom(start, count);
     }
   }
 
   /** Each kind of column has a function of its own, so that V8 sees one kind of array in each. */
-  private decoded(values: Column): ValueAt {
+  private decodedFrom(start: number, count: number): ValueAt {
+    this.input.position = start;
+    const values = readColumn(this.input, count);
     this.bytes += sizeOfColumn(values);
     if (values instanceof Int32Array) return (row) => values[row];
     if (values instanceof Float64Array) return (row) => values[row];
@@ -95,11 +98,13 @@ class Indexer {
     return makeOne(Array.from({ length: width }, () => this.column(count)));
   }
 
-  private objects(count: number): ValueAt {
+  private objects(count: number): ValueAt | undefined {
     const { input } = this;
     const required = this.rows(count, readObjectMaker(input));
-    const others: OtherField[] = [];
-    for (let left = input.varint(); left > 0; left--) {
+    const others: OptionalField[] = [];
+    const otherCount = input.varint();
+    if (otherCount > MAX_OPTIONAL_FIELDS) return undefined;
+    while (others.length < otherCount) {
       const key = input.string();
       const gaps = readLengths(input, input.varint());
       const places = new Int32Array(count).fill(ABSENT);
@@ -127,13 +132,13 @@ class Indexer {
 }
 
 /** `places` tells where each row's value lies among those of the rows that have the field. */
-interface OtherField {
+interface OptionalField {
   key: string;
   places: Int32Array;
   valueAt: ValueAt;
 }
 
-function objectAt(required: ValueAt, others: OtherField[]): ValueAt {
+function objectAt(required: ValueAt, others: OptionalField[]): ValueAt {
   return (row) => {
     const object = required(row) as Record<string, unknown>;
     for (const { key, places, valueAt } of others) {
