@@ -12,7 +12,8 @@ import { caseWhen, compare, connect, isInExpression } from '../expressions/logic
 import { aliased, castExpression } from '../expressions/naming.js';
 import { partsOf, reference } from '../expressions/references.js';
 import { withSortOrder } from '../expressions/sort-keys.js';
-import { isNaNSql, likeTest, regexTest, substringSql, textTest } from '../expressions/strings.js';
+import { regexTest } from '../expressions/regex.js';
+import { isNaNSql, likeTest, substringSql, textTest } from '../expressions/strings.js';
 import { BOOLEAN } from '../expressions/types.js';
 import { overWindow } from '../expressions/window.js';
 import type {

@@ -6,8 +6,8 @@ import type { AnyColumn, ColumnIn, ColumnOrName, Int } from '../columns/column-t
 import type { Computed } from '../columns/column.js';
 import { asText } from '../expressions/cast.js';
 import { Typed } from '../expressions/expression.js';
+import { asRegex, ifMatchedAsInJava, mayBeEmpty, mayLookBack, regexTest } from '../expressions/regex.js';
 import { failIf, typedAs, withValues } from '../expressions/snippets.js';
-import { asRegex, mayLookBack, regexTest } from '../expressions/strings.js';
 import { INT, typeMismatch } from '../expressions/types.js';
 import { constant, scalar } from './define.js';
 
@@ -25,15 +25,27 @@ export function split<A extends ColumnOrName, B extends AnyColumn | string>(
   return scalar('split', [column, constant(pattern), constant(limit)], (given, regex) => {
     const text = asText(given);
     const pieces = `string_split_regex(${text}, ${asRegex(regex)})`;
-    if (limit < 1 && !mayLookBack(regex)) return pieces;
+    if (limit < 1 && !mayLookBack(regex) && !mayBeEmpty(regex)) return ifMatchedAsInJava(text, regex, pieces);
     const withRest = `list_append(pieces[:${limit - 1}], substr(${text}, ${limit}))`;
     const characters = limit < 1 ? pieces : withValues({ pieces }, `if(len(pieces) > ${limit}, ${withRest}, pieces)`);
-    return `if(${asText(regex)} = '', ${characters}, ${splitAtMarks(text, regex, limit)})`;
+    const atMatches = ifNoMatchIsSkipped(text, regex, splitAtMarks(text, regex, limit));
+    return `if(${asText(regex)} = '', ${characters}, ${ifMatchedAsInJava(text, regex, atMatches)})`;
   });
 }
 
 /** Unicode sets these code points aside for a program's own use, so no text holds them in this order. */
 const MARK = '\ufdd0\ufdef\ufdd1';
+
+/** RE2's replace skips an empty match that directly follows another match. Java and `regexp_extract_all` do not. */
+function ifNoMatchIsSkipped(text: Typed, regex: Typed, result: string): string {
+  if (!mayBeEmpty(regex)) return result;
+  const replaced = `len(string_split(regexp_replace(${text}, ${asRegex(regex)}, '${MARK}', 'g'), '${MARK}')) - 1`;
+  return failIf(
+    `${replaced} <> len(regexp_extract_all(${text}, ${asRegex(regex)}))`,
+    'Spark would also use the empty match that follows another match in a text. Make the pattern match at least one character, as with + in place of *.',
+    result,
+  );
+}
 
 /**
  * DuckDB's own split starts the text anew after each match, so `^` and `\b` match where they should not. This marks the
@@ -102,7 +114,10 @@ export function regexpReplace<A extends ColumnOrName, B extends AnyColumn | stri
         throw typeMismatch(`A replacement can name only the groups up to $9, and not $${group}.`);
       }
     }
-    return `regexp_replace(${asText(text)}, ${asRegex(regex)}, ${replacementSql(rewrite)}, 'g')`;
+    const replaced = `regexp_replace(${asText(text)}, ${asRegex(regex)}, ${replacementSql(rewrite)}, 'g')`;
+    // A replacement that is made only of groups adds nothing for an empty match.
+    const addsText = !/^(\$\d)*$/.test(unescaped);
+    return ifMatchedAsInJava(text, regex, addsText ? ifNoMatchIsSkipped(asText(text), regex, replaced) : replaced);
   });
 }
 
@@ -119,7 +134,7 @@ export function regexpExtract<A extends ColumnOrName, B extends AnyColumn | stri
   checkInteger('The group', group, 0);
   return scalar('regexp_extract', [column, constant(pattern), constant(group)], (text, regex) => {
     checkGroup(regex, group);
-    return `regexp_extract(${asText(text)}, ${asRegex(regex)}, ${group})`;
+    return ifMatchedAsInJava(text, regex, `regexp_extract(${asText(text)}, ${asRegex(regex)}, ${group})`);
   });
 }
 
@@ -137,7 +152,8 @@ export function regexpExtractAll<A extends ColumnOrName, B extends ColumnOrName>
   checkInteger('The group', group, 0);
   return scalar('regexp_extract_all', [column, pattern, constant(group)], (text, regex) => {
     checkGroup(regex, group);
-    return `list_transform(regexp_extract_all(${asText(text)}, ${asRegex(regex)}, ${group}), lambda found: coalesce(found, ''))`;
+    const groups = `regexp_extract_all(${asText(text)}, ${asRegex(regex)}, ${group})`;
+    return ifMatchedAsInJava(text, regex, `list_transform(${groups}, lambda found: coalesce(found, ''))`);
   });
 }
 
@@ -163,6 +179,6 @@ export function regexpCount<A extends ColumnOrName, B extends ColumnOrName>(
   pattern: B,
 ): Computed<Int | null, A | B> {
   return scalar('regexp_count', [column, pattern], (text, regex) =>
-    typedAs(`len(regexp_extract_all(${asText(text)}, ${asRegex(regex)}))`, INT),
+    typedAs(ifMatchedAsInJava(text, regex, `len(regexp_extract_all(${asText(text)}, ${asRegex(regex)}))`), INT),
   );
 }
