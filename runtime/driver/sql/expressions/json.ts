@@ -4,6 +4,7 @@ import type { DataType, StructType } from '../../../shared/sql/values/data-type.
 import { asText, cast } from './cast.js';
 import { Typed } from './expression.js';
 import { formatTime } from './format-time.js';
+import { valueText } from './json-text.js';
 import { fieldSql, nullIfAnyNull, structSql, withValues, type Sql } from './snippets.js';
 import { textSql } from './to-text.js';
 import {
@@ -21,15 +22,6 @@ import {
   TIMESTAMP,
 } from './types.js';
 
-/** Gives the text as JSON, or null if it is not that. */
-export function validJson(text: Typed): string {
-  return `TRY_CAST(nullif(trim(${asText(text)}), '') AS JSON)`;
-}
-
-export function pointerTo(field: string): string {
-  return quoteText(`$.${JSON.stringify(field)}`);
-}
-
 /** DuckDB reads a fraction as a double, but keeps the text of one that an exponent such as this makes too large. */
 const HUGE_EXPONENT = 'e9876543210';
 
@@ -41,7 +33,7 @@ export function withExactFractions(text: Typed): Typed {
 
 function fromJsonScalar(json: string, type: DataType): string {
   const text = new Typed(`replace(json_extract_string(${json}, '$'), '${HUGE_EXPONENT}', '')`, STRING);
-  if (isString(type)) return text.sql;
+  if (isString(type)) return valueText(`CAST(replace(${json}, '${HUGE_EXPONENT}', '') AS JSON)`);
   const value = isBinary(type) ? `TRY(from_base64(${text}))` : cast(text, type, 'TRY_CAST');
   const ifKind = (kinds: string[], result: Sql) =>
     `WHEN json_type(${json}) IN (${kinds.map(quoteText).join(', ')}) THEN ${result}`;
@@ -60,12 +52,15 @@ function fromJsonScalar(json: string, type: DataType): string {
 }
 
 export function fieldsFromJson(json: string, { fields }: StructType): string {
-  return structSql(
-    fields.map(({ name, type }) => [
-      name,
-      withValues({ field: `json_extract(${json}, ${pointerTo(name)})` }, fromJsonValue('field', type)),
-    ]),
+  const struct = structSql(
+    fields.map(({ name, type }) => {
+      const field = `members[list_position(names, ${quoteText(name)})]`;
+      return [name, withValues({ field }, fromJsonValue('field', type))];
+    }),
   );
+  // The lists are reversed since the last of two equal keys counts.
+  const names = `list_reverse(json_keys(${json}))`;
+  return withValues({ names, members: `list_reverse(json_extract(${json}, '$.*'))` }, struct);
 }
 
 /** A value that does not have its type becomes null. `json` is a name, so it may be used many times. */

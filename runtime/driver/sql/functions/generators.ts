@@ -6,7 +6,7 @@ import { apply } from '../expressions/call.js';
 import { itemTypeOf } from '../expressions/cast.js';
 import { elementOf } from '../expressions/elements.js';
 import { precompute, resolveAll, Typed, type Scope, type Value } from '../expressions/expression.js';
-import { pointerTo, validJson } from '../expressions/json.js';
+import { memberText } from '../expressions/json-text.js';
 import { structSql } from '../expressions/snippets.js';
 import { wrongType } from '../expressions/types.js';
 import { scalar } from './define.js';
@@ -130,11 +130,7 @@ export function inlineOuter<A extends ColumnOrName>(column: A): Computed<unknown
  */
 export function jsonTuple<A extends ColumnOrName>(column: A, ...fields: string[]): Computed<unknown, A> {
   const cells = fields.map((field, index) => {
-    const cell = scalar(
-      'json_tuple',
-      [column],
-      (text) => `json_extract_string(${validJson(text)}, ${pointerTo(field)})`,
-    );
+    const cell = scalar('json_tuple', [column], (text) => memberText(text, field, 'last'));
     return cell.alias(`c${index}`).expression;
   });
   return severalColumns('jsonTuple', (scope) => resolveAll(cells, scope));

@@ -6,7 +6,8 @@ import { check } from '../../arguments.js';
 import type { ColumnOrName, Int, ValueOfType } from '../columns/column-types.js';
 import type { Computed } from '../columns/column.js';
 import { asText } from '../expressions/cast.js';
-import { fieldsFromJson, fromJsonValue, toJsonText, validJson, withExactFractions } from '../expressions/json.js';
+import { fieldsFromJson, fromJsonValue, toJsonText, withExactFractions } from '../expressions/json.js';
+import { memberText, validJson, valueText } from '../expressions/json-text.js';
 import { typedAs, withValues } from '../expressions/snippets.js';
 import { INT, STRING } from '../expressions/types.js';
 import { constant, scalar } from './define.js';
@@ -23,7 +24,9 @@ export function getJsonObject<A extends ColumnOrName>(column: A, path: string): 
   const pointer = quoteText(path.replace(/\['([^']*)'\]/g, (_, name) => `.${JSON.stringify(name)}`));
   return scalar('get_json_object', [column, constant(path)], (text) => {
     if (!path.startsWith('$')) return typedAs('NULL', STRING);
-    if (!path.includes('[*]')) return `json_extract_string(${validJson(text)}, ${pointer})`;
+    const [, name] = /^\$\.(\w+)$/.exec(path) ?? [];
+    if (name !== undefined) return memberText(text, name, 'first');
+    if (!path.includes('[*]')) return valueText(`json_extract(${validJson(text)}, ${pointer})`);
     const values = `CAST(json_extract(${validJson(text)}, ${pointer}) AS VARCHAR[])`;
     // Spark leaves out a field that is null, but not an item.
     const found = steps.endsWith(']') ? values : `list_filter(${values}, lambda item: item <> 'null')`;
@@ -48,7 +51,9 @@ export function fromJson<C extends ColumnOrName, const Type extends ColumnType>(
   const type = isFieldList ? structOf(schema) : dataTypeOf(schema);
   const naming = type.kind === 'map' ? () => 'entries' : 'from_json';
   return scalar(naming, [column], (text) => {
-    const document = validJson(sqlOfType(type).includes('DECIMAL(') ? withExactFractions(text) : text);
+    const document = validJson(sqlOfType(type).includes('DECIMAL(') ? withExactFractions(text) : text, {
+      refusesControlCharacters: true,
+    });
     const isBlank = String.raw`regexp_full_match(${asText(text)}, '\s*')`;
     return typedAs(`CASE WHEN NOT ${isBlank} THEN ${withValues({ document }, fromDocument(type))} END`, type);
   });
