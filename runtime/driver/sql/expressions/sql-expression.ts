@@ -8,6 +8,7 @@ import type { Input } from '../text/source.js';
 import { UserFunction } from '../query/user-function.js';
 import { childrenOf, descendantsOf, parseSql, type ParsedSql, type SyntaxNode } from '../text/syntax-tree.js';
 import { orderAggregates } from '../text/order-aggregates.js';
+import { RANDOM_FUNCTIONS, refuseRepeatedDraws } from '../text/repeated-draws.js';
 import { replaceInputs } from '../text/tables.js';
 import { refuseMisreadTimes } from '../text/time-constants.js';
 import { applyEdits, isKeyword, nameOf, tokensOf, type Edit, type Token } from '../text/tokens.js';
@@ -17,7 +18,6 @@ import { emptyTableOf, probeType } from './probe.js';
 import { findPath, reference, unknownColumn } from './references.js';
 
 const PREFIX = 'SELECT ';
-const VOLATILE_FUNCTIONS = /^(random|uuid|uuidv4|uuidv7|gen_random_uuid)$/;
 const GENERATORS = /^(unnest|unlist|generate_subscripts|regexp_split_to_table)$/;
 const KEYWORD_VALUES = /^(current_(date|time|timestamp)|localtime|localtimestamp)$/i;
 const CLAUSES = ['FROM', 'WHERE', 'GROUP', 'HAVING', 'QUALIFY', 'WINDOW', 'ORDER', 'LIMIT', 'OFFSET', 'USING'];
@@ -31,6 +31,7 @@ export function sqlExpression(text: string): Expression {
 async function resolveText(text: string, scope: Scope): Promise<Value> {
   const sql = await parseSql(PREFIX + text, scope.context);
   refuseMisreadTimes(sql);
+  refuseRepeatedDraws(sql);
   const node = onlyExpression(sql, text);
   const body = sql.tokens.slice(1, sql.tokens.length - aliasLength(node, sql.tokens));
   const { operands, edits } = await replaceColumns(node, sql, scope);
@@ -103,7 +104,7 @@ function ownTraits(root: SyntaxNode, inputs: Input[]): Traits {
   for (const node of descendantsOf(root)) {
     const name = node.function_name?.toLowerCase() ?? '';
     if (node.class === 'WINDOW') traits.isWindow = true;
-    if (node.class === 'SUBQUERY' || VOLATILE_FUNCTIONS.test(name)) traits.isVolatile = true;
+    if (node.class === 'SUBQUERY' || RANDOM_FUNCTIONS.test(name)) traits.isVolatile = true;
     if (GENERATORS.test(name)) traits.isGenerator = true;
   }
   return traits;

@@ -1,6 +1,7 @@
 import type { Context } from './context.js';
 import { renameLambdaParameters } from './lambda-parameters.js';
 import { withPivotValues } from './pivot-values.js';
+import { refuseRepeatedDraws } from './repeated-draws.js';
 import { Source } from './source.js';
 import { parseSql, type ParsedSql } from './syntax-tree.js';
 import { replaceInputs } from './tables.js';
@@ -19,6 +20,7 @@ export async function parseQuery(query: string, context: Context): Promise<Parse
 /** Turns a user's query into one that names only Brazier's tables. */
 export async function sourceOfQuery(sql: ParsedSql, context: Context): Promise<Source> {
   refuseMisreadTimes(sql);
+  refuseRepeatedDraws(sql);
   const replacements = await replaceInputs(sql, context);
   const inputs = replacements.map((replacement) => replacement.input);
   return new Source(applyEdits(sql.text, [...renameLambdaParameters(sql), ...replacements]), inputs);

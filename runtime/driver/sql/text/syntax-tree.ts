@@ -21,6 +21,8 @@ export interface SyntaxNode {
   lhs?: SyntaxNode;
   expr?: SyntaxNode;
   child?: SyntaxNode;
+  children?: SyntaxNode[];
+  case_checks?: { when_expr: SyntaxNode }[];
   type_expr?: { type_name?: string };
   syntax_type?: string;
   select_list?: SyntaxNode[];
