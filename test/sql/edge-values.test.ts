@@ -17,6 +17,7 @@ import {
   max,
   maxBy,
   min,
+  pow,
   rand,
   rank,
   regexpReplace,
@@ -194,4 +195,60 @@ describe('a random column has one value for a row', () => {
     expect(await rows.where(draw.lt(0.5).or(draw.gte(0.5))).count()).toBe(200);
     expect(await rows.agg({ gap: sum(draw).sub(sum(draw)), n: count() }).first()).toEqual({ gap: 0, n: 200n });
   });
+});
+
+describe('random() in SQL text has one value for a row', () => {
+  const coin = 'floor(random() * 2)::int';
+
+  test.each([
+    `${coin} in (0, 1)`,
+    `${coin} not in [0, 1]`,
+    `nullif(${coin}, 1) = 0`,
+    `case ${coin} when 0 then true when 1 then true end`,
+  ])('so %s is refused', async (condition) => {
+    await expect(spark.sql(`from range(9) where ${condition}`).count()).rejects.toThrow(/more than once.*subquery/);
+    await expect(spark.range(9).where(condition).count()).rejects.toThrow(/more than once/);
+  });
+
+  test.each([
+    `from (select ${coin} as coin from range(200)) where coin in (0, 1)`,
+    `from range(200) where ${coin} * 2 not between 1 and 1`,
+    'from range(200) where case when random() < 0 then false when random() < 2 then true end',
+  ])('in %s', async (query) => {
+    expect(await spark.sql(query).count()).toBe(200);
+  });
+});
+
+test('the key of a group is never -0', async () => {
+  const zeros = spark.createDataFrame([-0, 0].map((x) => ({ x, nested: { list: [x] } }))).coalesce(1);
+  const keys = ['x', 'nested'];
+  const frames = [zeros.groupBy(keys).count(), zeros.distinct(), zeros.dropDuplicates(keys), zeros.intersect(zeros)];
+  for (const frame of frames) expect(await frame.select(keys).collect()).toEqual([{ x: 0, nested: { list: [0] } }]);
+});
+
+test('1 to a power that is not finite is NaN', async () => {
+  const powers = array(pow(1, NaN), pow(-1, Infinity), pow(NaN, 0), pow(1, lit(2).add(1)));
+  expect(await valueOf(powers)).toEqual([NaN, NaN, 1, 1]);
+});
+
+describe('a column with an integer name', () => {
+  const years = spark.createDataFrame([[1, 2, 3, 4]], ['shop', '2032', '2031', 'total']);
+
+  test('keeps its place through a function', async () => {
+    const copied = years.map((row) => ({ ...row }));
+    expect(await copied.columns()).toEqual(['shop', '2032', '2031', 'total']);
+    expect(await years.union(copied).distinct().count()).toBe(1);
+    const renamed = years.rdd.map((row) => ({ store: row.shop, 2031: row[2031] })).toDF();
+    expect(await renamed.columns()).toEqual(['store', '2031']);
+  });
+
+  test('is not matched by position once an object has moved it', async () => {
+    const records = spark.createDataFrame(await years.collect());
+    await expect(years.union(records).count()).rejects.toThrow(/2031 is number 1 on one side.*unionByName/);
+    expect(await years.unionByName(records).distinct().count()).toBe(1);
+  });
+});
+
+test('a function as a condition is refused with the ways to use one', () => {
+  expect(() => spark.range(1).filter((row) => row.id > 0n)).toThrow(/udf.*df\.rdd\.filter/);
 });

@@ -17,7 +17,7 @@ test('the chapter type-checks, and the compiler follows columns through each met
     'sales.ts': program,
     'types.ts': readFileSync(new URL('fixtures/types.ts', import.meta.url), 'utf8'),
     'package.json': '{ "type": "module" }',
-    'tsconfig.json': JSON.stringify({ compilerOptions }),
+    'tsconfig.json': JSON.stringify({ compilerOptions: { ...compilerOptions, noUncheckedIndexedAccess: true } }),
   });
   mkdirSync(join(cwd, 'node_modules'));
   symlinkSync(ROOT, join(cwd, 'node_modules/brazier'));

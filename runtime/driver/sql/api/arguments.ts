@@ -1,7 +1,7 @@
 // Turns what users give to a DataFrame's methods into expressions.
 import { types as builtIns } from 'node:util';
 import { isRecord } from '../../../shared/sql/values/records.js';
-import { check, checkInteger, checkOptions, checkPartitions } from '../../arguments.js';
+import { check, checkInteger, checkOptions, checkPartitions, invalidArgument } from '../../arguments.js';
 import { checkName, Column, columnExpression, columnExpressions, conditionExpression } from '../columns/column.js';
 import type { Expression } from '../expressions/expression.js';
 import { connect } from '../expressions/logic.js';
@@ -32,6 +32,10 @@ export function namedExpressions(named: Record<string, unknown>): Expression[] {
 
 /** A string is a condition in SQL. */
 export function filterExpression(condition: unknown): Expression {
+  if (typeof condition === 'function') {
+    const advice = "To test rows with a function, call a udf of type 'boolean' on their columns, or use df.rdd.filter.";
+    throw invalidArgument(`A condition is a Column, such as col('a').eq(1), or SQL text. ${advice}`);
+  }
   return typeof condition === 'string' ? sqlExpression(condition) : conditionExpression(condition);
 }
 

@@ -10,6 +10,7 @@ import {
   type StructType,
 } from '../../../shared/sql/values/data-type.js';
 import { isUnknown, mergeTypes } from '../../../shared/sql/values/infer-type.js';
+import { inEarlierOrder } from './column-order.js';
 
 const ZONELESS = /^TIMESTAMP(_S|_MS|_NS)?$/;
 
@@ -20,7 +21,7 @@ export function withRestoredTypes(inferred: StructType, earlier: DataType): Stru
     const before = earlierFields.find((field) => field.name === name);
     return { name, type: before ? restored(type, before.type) : type };
   });
-  return { ...inferred, fields };
+  return { ...inferred, fields: inEarlierOrder(fields, earlierFields) };
 }
 
 function restored(inferred: DataType, earlier: DataType): DataType {

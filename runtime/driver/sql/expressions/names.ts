@@ -33,3 +33,8 @@ export function distinctNames(names: readonly string[]): string[] {
     return distinct;
   });
 }
+
+/** Says whether JavaScript lists a key of this name before an object's other keys. */
+export function isIntegerKey(name: string): boolean {
+  return /^(0|[1-9]\d*)$/.test(name) && Number(name) < 2 ** 32 - 1;
+}

@@ -197,7 +197,13 @@ export function pow<A extends ColumnOrName | number, B extends ColumnOrName | nu
   base: A,
   exponent: B,
 ): Computed<number | null, A | B> {
-  return scalar('POWER', [base, exponent].map(columnOrConstant), ofDoubles('pow'));
+  return scalar('POWER', [base, exponent].map(columnOrConstant), (...given) => {
+    const [x, y] = given.map(asDouble);
+    const power = `pow(${x}, ${y})`;
+    if (Number.isFinite(given[1].literal?.value)) return new Typed(power, DOUBLE);
+    // C gives 1 where Java gives NaN.
+    return new Typed(`if(abs(${x}) = 1 AND NOT isfinite(${y}), CAST('NaN' AS DOUBLE), ${power})`, DOUBLE);
+  });
 }
 
 /**

@@ -8,10 +8,12 @@ import {
   resolved,
   standaloneSql,
   traitsOf,
+  type Attribute,
   type Expression,
   type Scope,
   type Value,
 } from '../expressions/expression.js';
+import { withoutNegativeZero } from '../expressions/negative-zero.js';
 import { emptyTableOf, probeType } from '../expressions/probe.js';
 import { reference } from '../expressions/references.js';
 import { settleDraws } from '../expressions/shared-draws.js';
@@ -74,6 +76,14 @@ async function checkGrouping(grouping: ResolvedGrouping, scope: Scope): Promise<
   }
 }
 
+/** `keys` are the columns by which the rows were grouped. */
+export function withPlainZerosInKeys(relation: Relation, keys: readonly Attribute[] = relation.columns): Relation {
+  const columns = relation.columns.map((column) => {
+    return keys.some(({ id }) => id === column.id) ? { ...column, sql: withoutNegativeZero(column) } : column;
+  });
+  return { ...relation, columns };
+}
+
 export async function aggregateValues(given: Relation, grouping: ResolvedGrouping, scope: Scope): Promise<Relation> {
   await checkGrouping(grouping, scope);
   const values = [...grouping.keys, ...grouping.values];
@@ -85,8 +95,9 @@ export async function aggregateValues(given: Relation, grouping: ResolvedGroupin
   const attributes = values.map((value, index) => ({ ...attributeOf(value), sql: fill(texts[index]) }));
   const sql = `SELECT ${selectList(attributes)} ${fromAndWhere(relation)}${groupByClause(grouping)}`;
   const idsBySql = new Map(values.map((value, index) => [value.sql, attributes[index].id]));
+  const groups = relationOver(sourceOf(relation, sql, scope.inputs), attributes);
   return {
-    ...relationOver(sourceOf(relation, sql, scope.inputs), attributes),
+    ...withPlainZerosInKeys(groups, attributes.slice(0, grouping.keys.length)),
     aggregation: { input: given, idsBySql },
   };
 }
@@ -151,5 +162,5 @@ export function ofNumericColumns(
 export function distinct(relation: Relation): Relation {
   const { columns, hidden } = relation;
   const source = sourceOf(relation, `SELECT DISTINCT ${selectList(columns)} ${fromAndWhere(relation)}`);
-  return { ...relationOver(source, columns), droppedByDistinct: hidden.map(({ name }) => name) };
+  return { ...withPlainZerosInKeys(relationOver(source, columns)), droppedByDistinct: hidden.map(({ name }) => name) };
 }

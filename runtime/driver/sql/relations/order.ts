@@ -3,6 +3,7 @@ import { placeholderOf, type Expression } from '../expressions/expression.js';
 import { resolveSortKeys } from '../expressions/sort-keys.js';
 import { BOOLEAN } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
+import { withPlainZerosInKeys } from './aggregate.js';
 import { compute, refuseAggregates, scopeOf } from './compute.js';
 import { where } from './project.js';
 import { columnsNamed, orderByClause, asSubquery, type Relation } from './relation.js';
@@ -28,13 +29,14 @@ export function limitRows(relation: Relation, clause: 'LIMIT' | 'OFFSET', count:
 
 /** Keeps the first row of each key, in the relation's order if it has one. */
 export async function firstOfEach(relation: Relation, names: readonly string[], context: Context): Promise<Relation> {
+  const keyColumns = names.flatMap((name) => columnsNamed(relation, name));
   const isFirst: Expression = {
     async resolve(scope) {
-      const keys = names.flatMap((name) => columnsNamed(relation, name)).map(placeholderOf);
+      const keys = keyColumns.map(placeholderOf);
       const partitionBy = keys.length > 0 ? `PARTITION BY ${keys.join(', ')}` : '';
       const sql = `(row_number() OVER (${partitionBy} ${scope.order ? `ORDER BY ${scope.order}` : ''}) = 1)`;
       return { sql, type: BOOLEAN, name: 'first', traits: { isWindow: true } };
     },
   };
-  return { ...(await where(relation, isFirst, context)), order: [] };
+  return { ...withPlainZerosInKeys(await where(relation, isFirst, context), keyColumns), order: [] };
 }

@@ -17,8 +17,9 @@ import {
   type Value,
 } from '../expressions/expression.js';
 import { compare } from '../expressions/logic.js';
+import { withoutNegativeZero } from '../expressions/negative-zero.js';
 import { textSql } from '../expressions/to-text.js';
-import { BOOLEAN, isBoolean, isFloating, isNumeric, isString, STRING, typeMismatch } from '../expressions/types.js';
+import { BOOLEAN, isBoolean, isNumeric, isString, STRING, typeMismatch } from '../expressions/types.js';
 import type { Context } from '../text/context.js';
 import { checkPivotValues, MAX_PIVOT_VALUES } from '../text/pivot-values.js';
 import { aggregateValues, distinct, resolveGrouping, type Grouping } from './aggregate.js';
@@ -49,9 +50,8 @@ function headingsOf(values: readonly unknown[], context: Context): Promise<Headi
   return Promise.all(values.map(headingOf));
 }
 
-/** -0.0 equals 0.0, so either may stand for their group. Adding zero makes both 0.0. */
-function headingSql({ sql, type }: Typed): string {
-  return textSql(new Typed(isFloating(type) ? `(${sql} + 0)` : sql, type));
+function headingSql(key: Typed): string {
+  return textSql(new Typed(withoutNegativeZero(key), key.type));
 }
 
 /** Values are found and matched as text, which keeps all their digits. */

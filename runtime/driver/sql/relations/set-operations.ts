@@ -2,10 +2,11 @@ import { BrazierError } from '../../../shared/errors.js';
 import type { DataType } from '../../../shared/sql/values/data-type.js';
 import { cast } from '../expressions/cast.js';
 import { newAttributeId, Typed } from '../expressions/expression.js';
-import { sameName } from '../expressions/names.js';
+import { isIntegerKey, sameName } from '../expressions/names.js';
 import { fieldSql, nullIfAnyNull, structSql, withValues, type Sql } from '../expressions/snippets.js';
 import { commonType, isSame, listOf, NULL, typeMismatch } from '../expressions/types.js';
 import { Source } from '../text/source.js';
+import { withPlainZerosInKeys } from './aggregate.js';
 import { fromAndWhere, isWholeOrigin, relationOver, selectList, sourceOf, type Relation } from './relation.js';
 
 export type SetOperator = 'UNION ALL' | 'INTERSECT' | 'INTERSECT ALL' | 'EXCEPT' | 'EXCEPT ALL';
@@ -24,19 +25,33 @@ function branchOf(relation: Relation, types: readonly DataType[], operator: SetO
   return sourceOf(relation, `(SELECT ${selectList(converted)} ${fromAndWhere(relation)})`);
 }
 
+/** An object, such as a record or a schema, lists a key such as `2031` first, which its writer may not have seen. */
+function refuseMovedColumn(first: readonly Named[], second: readonly Named[]): void {
+  const { name } = first[0];
+  const place = second.findIndex((column) => column.name === name);
+  const looksMoved = isIntegerKey(name) && !isIntegerKey(first.at(-1)!.name) && !isIntegerKey(second[0].name);
+  if (!looksMoved || place < 0) return;
+  const problem = `The column ${name} is number 1 on one side and number ${place + 1} on the other, and columns match by position.`;
+  const advice = 'An object lists such a key first. Use unionByName, or select the columns in one order.';
+  throw new BrazierError('AMBIGUOUS_COLUMN', `${problem} ${advice}`);
+}
+
 /** Columns match by position, and take the names of the left side. */
 export function setOperation(left: Relation, operator: SetOperator, right: Relation): Relation {
   if (left.columns.length !== right.columns.length) {
     const counts = `${left.columns.length} and ${right.columns.length}`;
     throw typeMismatch(`Both DataFrames must have as many columns, but they have ${counts}.`);
   }
+  refuseMovedColumn(left.columns, right.columns);
+  refuseMovedColumn(right.columns, left.columns);
   const types = left.columns.map((column, index) => commonType([column.type, right.columns[index].type]));
   const [first, second] = [branchOf(left, types, operator), branchOf(right, types, operator)];
   const source = new Source(`${first.sql} ${operator} ${second.sql}`, [...first.inputs, ...second.inputs]);
   // A column that was selected twice holds two sets of values from here on.
   const attributes = left.columns.map((column, index) => ({ ...column, id: newAttributeId(), type: types[index] }));
   const relation = relationOver(source, attributes);
-  return { ...relation, origin: { ...relation.origin, isUnionAll: operator === 'UNION ALL' } };
+  if (operator !== 'UNION ALL') return withPlainZerosInKeys(relation);
+  return { ...relation, origin: { ...relation.origin, isUnionAll: true } };
 }
 
 interface Named {
