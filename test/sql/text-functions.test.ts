@@ -38,6 +38,8 @@ describe('a regular expression', () => {
     ['a\r\nb\r\n', regexpCount('text', lit('(?m)^b')), 1],
     ['abc', regexpReplace('text', 'b*', ''), 'ac'],
     ['abc', split('text', 'x*'), ['a', 'b', 'c', '']],
+    ['aÉ.', regexpReplace('text', '(?i)A\\Qé.\\E', ''), 'aÉ.'],
+    ['a😀', regexpReplace('text', '(?<face>😀)+', '$1$1'), 'a😀😀'],
     ['É é', regexpReplace('text', '(?i)é', ''), 'É '],
     ['É é', regexpReplace('text', '(?iu)é', ''), ' '],
     ['e\u0301 x', regexpCount('text', lit('\\bx\\b')), 1],

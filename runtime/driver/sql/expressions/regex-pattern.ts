@@ -71,6 +71,7 @@ function pieceForRe2(piece: string, flags: string): string {
     if (!piece.startsWith('\\Q')) return `(?-i:${piece})`;
     return piece.replace(/\P{ASCII}/gu, String.raw`\E(?-i:$&)\Q`);
   }
+  if (piece.startsWith('(?<')) return piece.replace('<', 'P<');
   if (piece === '.' && !flags.includes('s')) return `[^${LINE_ENDS}]`;
   if (piece === '\\S') return `[^${WIDER_CLASSES['\\s']}]`;
   return WIDER_CLASSES[piece] ? `[${WIDER_CLASSES[piece]}]` : piece;
