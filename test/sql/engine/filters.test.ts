@@ -1,9 +1,12 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { SparkSession } from 'brazier/sql';
 import { duckdb } from '../../support/duckdb.js';
+
+// `explain` prints what it gives.
+vi.spyOn(console, 'log').mockImplementation(() => {});
 
 const folder = mkdtempSync(join(tmpdir(), 'brazier-filters-'));
 afterAll(() => rmSync(folder, { recursive: true }));
