@@ -123,8 +123,8 @@ test('an exit code fails a run that has stopped its context, also on a page that
 test("a query's caught error shows, and of two actions with one error, the last is blamed", async () => {
   const spark = "(await import('brazier/sql')).SparkSession.of(sc)";
   const query = `await ${spark}.read.parquet('orders').count().catch(() => {});`;
-  const read = "await sc.textFile('absent.txt').count()";
-  await run('query', [query, `${read}.catch(() => {});`, `${read};`]).ended;
+  const caught = "const lines = sc.textFile('absent.txt'); await lines.count().catch(() => {});";
+  await run('query', [query, caught, 'await lines.count();']).ended;
   expect(await openRun('query')).toContain('Failed');
   expect(await page.locator('.callout').allInnerTexts()).toEqual([
     expect.stringMatching(/^The program failed.*job\.ts:5[^]*absent\.txt/),
