@@ -1,9 +1,7 @@
-import { capture } from '../../shared/closure/capture.js';
 import type { JobScope } from '../jobs/job-scopes.js';
 import type { PlanNode } from '../../shared/plan/node.js';
-import type { Fold } from '../../shared/plan/operation.js';
 import type { PartitionerPlan } from '../../shared/plan/partitioner.js';
-import { KeySampler, type KeySample } from '../../shared/sampling/sampling.js';
+import type { KeySample } from '../../shared/sampling/key-sampler.js';
 import { decodeRecords, encodeRecords } from '../../shared/values/frames.js';
 import { NumericTextSample } from '../../shared/values/numeric-text.js';
 import { compareKeys } from '../../shared/values/order.js';
@@ -38,8 +36,7 @@ async function sampleBounds(
   scope: JobScope,
 ): Promise<unknown[]> {
   const sample = async (size: number, partitions?: number[]) => {
-    const folder = capture<Fold>(new KeySampler(size), recipe.site);
-    const node = recipe.helperNode([pairs], { operation: { kind: 'fold', folder } });
+    const node = recipe.helperNode([pairs], { operation: { kind: 'sampleKeys', size } });
     const results = await recipe.engine.runJob<KeySample>(node, recipe, scope, partitions);
     return results.flat();
   };

@@ -9,7 +9,7 @@ import { DroppedBlocks } from '../../shared/memory/garbage.js';
 import { appendPiece, readPieces, type PieceFile } from '../blocks/piece-file.js';
 import { ByteWriter, sharedCopy } from '../../shared/values/bytes.js';
 import { lengthOf, type Batch } from '../../shared/values/column.js';
-import { readFramesAsPairs, writeTransientFrame } from '../../shared/values/frames.js';
+import { FrameWriter, readFramesAsPairs } from '../../shared/values/frames.js';
 import { BatchSize } from '../pipeline/batch-size.js';
 import type { Flow } from '../pipeline/flow.js';
 import { endToEnd } from './partitions.js';
@@ -64,16 +64,17 @@ async function store(run: TaskRun, block: BlockBuilder, flow: Flow): Promise<Flo
   const batchSize = new BatchSize(FRAME_BYTES);
   const batches = flow.batches(batchSize) as Generator<Batch> | AsyncGenerator<Batch>;
   const out = new ByteWriter();
+  const frames = new FrameWriter();
   for (let next = await batches.next(); !next.done; next = await batches.next()) {
     const before = out.length;
-    writeTransientFrame(out, next.value);
+    frames.write(out, next.value);
     batchSize.learn(lengthOf(next.value), out.length - before);
     if (out.length < PIECE_BYTES) continue;
     const hasRoom = block.add(out);
     if (!hasRoom) return endToEnd(run, [run.flow(readFramesAsPairs(block.abandon())), run.flow(batches)]);
   }
   // An empty partition is stored as one empty frame, since a size of 0 tells the driver that a block is gone.
-  if (out.length === 0) writeTransientFrame(out, []);
+  if (out.length === 0) frames.write(out, []);
   const fits = block.add(out);
   const pieces = fits ? piecesOf(block.put()) : block.abandon();
   return run.flow(readFramesAsPairs(pieces));

@@ -12,7 +12,7 @@ import { cogroup, group, sort } from './grouping.js';
 import { join } from './join.js';
 import { cartesian, concat, mapPartitions } from './partitions.js';
 import { range, ShuffleFlow } from './sources.js';
-import { count, fold, limit, reduce, write } from './summaries.js';
+import { count, fold, limit, reduce, sampleKeys, write } from './summaries.js';
 import type { TaskRun } from '../pipeline/task-run.js';
 import type { FragmentOperation, FragmentSplit } from '../../shared/sql/fragments/fragment.js';
 import type { FragmentTask } from '../sql/fragments/run-fragment.js';
@@ -44,7 +44,7 @@ function isPlainStep(node: StageNode): node is StepNode {
 }
 
 function throughStep(flow: Flow, { step, f }: StepNode['operation']): Flow {
-  return flow.through({ kind: step, f: revive(f), codeId: f.codeId, site: f.site });
+  return flow.through({ kind: step, f: revive(f), codeId: f.codeId, site: f.site, isStateless: f.isStateless });
 }
 
 async function operate(run: TaskRun, node: StageNode, partition: number): Promise<Flow> {
@@ -70,6 +70,8 @@ async function operate(run: TaskRun, node: StageNode, partition: number): Promis
       return run.flow([await fold(await inputs[0](), operation.folder, partition)]);
     case 'reduce':
       return run.flow([await reduce(await inputs[0](), operation.f)]);
+    case 'sampleKeys':
+      return run.flow([await sampleKeys(await inputs[0](), operation.size, partition, node.site)]);
     case 'count':
       return run.flow([await count(await inputs[0]())]);
     case 'limit':

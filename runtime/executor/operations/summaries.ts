@@ -1,9 +1,11 @@
 // These operations run their whole input into a few records.
+import type { CallSite } from '../../shared/closure/call-site.js';
 import type { Captured } from '../../shared/closure/captured.js';
 import { revive } from '../../shared/closure/revive.js';
 import type { WritePlan } from '../../shared/file-options/plans.js';
 import type { CapturedReducer, Fold } from '../../shared/plan/operation.js';
 import { reviveReducer } from '../../shared/record-functions/in-place.js';
+import { KeySampler, type KeySample } from '../../shared/sampling/key-sampler.js';
 import { lengthOf, recordsOf, type Batch } from '../../shared/values/column.js';
 import { BatchSize } from '../pipeline/batch-size.js';
 import type { Flow } from '../pipeline/flow.js';
@@ -63,6 +65,14 @@ export async function fold(input: Flow, captured: Captured<Fold>, partition: num
   };
   await input.drain(folding, sink);
   return [...steps.finish(sink.state)];
+}
+
+const sampling: Tail = { id: 'sample keys', wants: 'pair', each: (key) => `sink.take(${key});` };
+
+export async function sampleKeys(input: Flow, size: number, partition: number, site: CallSite): Promise<KeySample[]> {
+  const sampler = new KeySampler(size, partition);
+  await input.keeping(() => sampler.wantsNext(), sampling.id, site).drain(sampling, sampler);
+  return [sampler.sample];
 }
 
 export async function write(run: TaskRun, input: Flow, plan: WritePlan): Promise<unknown[]> {

@@ -1,3 +1,4 @@
+import type { CallSite } from '../../shared/closure/call-site.js';
 import { isPairs, type Batch } from '../../shared/values/column.js';
 import { BatchSize } from './batch-size.js';
 import { compileLoop, type Loop, type Step, type Tail } from './loop-compiler.js';
@@ -34,6 +35,14 @@ export class Flow {
   through(step: Step): Flow {
     if (this.steps.length < MAX_FUSED_STEPS) return new Flow(this.source, this.cancellation, [...this.steps, step]);
     return new Flow(this.batches(), this.cancellation, [step]);
+  }
+
+  /** Adds a filter that does not look at the records. It goes before the last maps, which then run only for those it keeps. */
+  keeping(keepsNext: () => boolean, codeId: string, site: CallSite): Flow {
+    const mayRunLess = ({ kind, isStateless }: Step) => isStateless && (kind === 'map' || kind === 'mapValues');
+    const at = this.steps.findLastIndex((step) => !mayRunLess(step)) + 1;
+    const filter: Step = { kind: 'filter', f: keepsNext, codeId, site };
+    return new Flow(this.source, this.cancellation, this.steps.toSpliced(at, 0, filter));
   }
 
   /** Gives the same flow, which calls `listener` once its source has given all. */

@@ -12,6 +12,8 @@ export interface Step {
   f?: unknown;
   codeId: string;
   site: CallSite;
+  /** This is set if no call of `f` depends on the calls before it. */
+  isStateless?: boolean;
 }
 
 /** These variables hold the record at some point of a loop. */

@@ -7,7 +7,7 @@ import { MIB } from '../../shared/settings/units.js';
 import type { RunningTask } from '../../shared/task/running-task.js';
 import { ByteWriter } from '../../shared/values/bytes.js';
 import { BATCH_SIZE, ColumnBuilder, type Column } from '../../shared/values/column.js';
-import { writeTransientFrame } from '../../shared/values/frames.js';
+import { FrameWriter } from '../../shared/values/frames.js';
 import { addTypesOf, type KeyTypes } from '../../shared/values/key-types.js';
 import { HeavyKeys } from './heavy-keys.js';
 import { SegmentWriter } from './segment-writer.js';
@@ -42,6 +42,7 @@ export class ShuffleWriter {
   private readonly buckets: (Bucket | undefined)[];
   private readonly output: SegmentWriter;
   private readonly heavyKeys: HeavyKeys;
+  private readonly frameWriter = new FrameWriter();
   private waiting = 0;
   private waitingLimit: number;
   private encodedBytes = 0;
@@ -92,7 +93,7 @@ export class ShuffleWriter {
     this.running.count('shuffleWriteRecords', this.waiting);
     // The records' size is known only once some are encoded, so the limit follows it.
     const fitting = Math.ceil((MAX_WAITING_BYTES * this.waiting) / bytes);
-    this.waitingLimit = Math.min(fitting, this.waiting * 8, this.buckets.length * BATCH_SIZE, MAX_WAITING_RECORDS);
+    this.waitingLimit = Math.min(fitting, this.waiting * 8, this.buckets.length * (this.frameWriter.hasRows ? +process.env.RS! || 256 : BATCH_SIZE), MAX_WAITING_RECORDS);
     this.waiting = 0;
     this.encodedBytes += bytes;
     // Twice the bytes are reserved, because the buckets' buffers grow by doubling.
@@ -103,7 +104,7 @@ export class ShuffleWriter {
   private encode({ keys, values, frames, reducer }: Bucket): number {
     const before = frames.length;
     const batch = { keys: keys.column(), values: values.column() };
-    writeTransientFrame(frames, batch);
+    this.frameWriter.write(frames, batch);
     this.heavyKeys.sample(batch.keys, reducer);
     this.sampleKeyTypes(batch.keys);
     keys.clear();

@@ -18,6 +18,8 @@ export interface Captured<T = unknown> {
   modules?: UserModule[];
   /** Its functions read these environment variables and arguments. */
   reads?: ProcessRead[];
+  /** This is set if it holds no object in which one call could leave something for the next. */
+  isStateless?: boolean;
   /** This is never set, and only carries the type. */
   type?: T;
 }

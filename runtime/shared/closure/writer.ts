@@ -50,12 +50,19 @@ export function write<T>(value: T, site: CallSite, options: WriteOptions = {}): 
   const captured: Captured<T> = { bytes: out.copy(), codeId, site, standIns, origins };
   if (modules.size > 0) captured.modules = [...modules];
   if (reads.size > 0) captured.reads = [...reads];
+  if (writer.isStateless) captured.isStateless = true;
   keepHandles(captured, handles);
   return captured;
 }
 
 function hashOf({ bytes, standIns = [] }: Captured): string {
   return createHash('sha256').update(bytes).update(standIns.map(hashOf).join()).digest('base64url').slice(0, 22);
+}
+
+/** A function is written by itself, but a property may be added to it later, as in `f.calls ??= 0`. */
+function mayHoldState([{ members }, value]: [Variable, unknown]): boolean {
+  if (typeof value === 'function') return members !== undefined;
+  return typeof value === 'object' && value !== null;
 }
 
 class Writer {
@@ -65,6 +72,7 @@ class Writer {
   readonly modules = new Set<UserModule>();
   readonly reads = new Set<ProcessRead>();
   readonly code = createHash('sha256');
+  isStateless = true;
   private readonly deferral = new Deferral();
 
   constructor(
@@ -89,6 +97,7 @@ class Writer {
   write(given: object, encoder: Encoder): void {
     const value = inThisRealm(given);
     const exported = this.options.loaded?.get(value);
+    if (exported || typeof value !== 'function') this.isStateless = false;
     if (exported) return this.moduleExport(exported, encoder);
     if (types.isProxy(value)) {
       const isMock = typeof value === 'function' && Reflect.get(value, 'mock') !== undefined;
@@ -157,6 +166,7 @@ class Writer {
     if (reference) return this.library(reference, encoder);
     const { bound } = internalsOf(f);
     if (bound) {
+      this.isStateless = false;
       encoder.out.u8(Kind.Bound);
       return this.later(f, () => encoder.value([bound.target, bound.self, ...bound.args]));
     }
@@ -187,6 +197,7 @@ class Writer {
 
     const outer = new Map(variables.map(([variable, value]) => [variable.name, value]));
     for (const read of processReadsIn(source.expression, outer)) this.reads.add(read);
+    if (variables.some(mayHoldState) || addedKeys(f, source).length > 0) this.isStateless = false;
     this.code.update(source.expression);
     encoder.out.u8(Kind.Function);
     this.origin({ file, line, compiled, identity }, encoder);

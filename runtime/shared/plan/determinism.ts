@@ -44,6 +44,7 @@ function ownDeterminismOf(operation: Operation): Determinism {
     case 'partitions':
     case 'fold':
     case 'reduce':
+    case 'sampleKeys':
     case 'count':
     case 'limit':
     case 'concat':

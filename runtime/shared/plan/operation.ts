@@ -62,6 +62,8 @@ export type Operation =
   | { kind: 'fold'; folder: Captured<Fold> }
   /** It gives one record, or none for an empty partition. */
   | { kind: 'reduce'; f: CapturedReducer }
+  /** It gives one KeySample, with at most `size` keys of its pairs. */
+  | { kind: 'sampleKeys'; size: number }
   /** It gives one number. */
   | { kind: 'count' }
   /** It gives the first records, and computes no later one. */

@@ -1,8 +1,7 @@
 import { travelsByName } from '../closure/by-name.js';
 import { BrazierError } from '../errors.js';
-import type { Fold } from '../plan/operation.js';
 import { hashKey } from '../values/hash.js';
-import { detached, KeyIndex } from '../values/key-index.js';
+import { KeyIndex } from '../values/key-index.js';
 import { Random } from './random.js';
 import { asPair, shown } from '../record-functions/records.js';
 
@@ -83,52 +82,10 @@ function lookUpIn(fractions: object): (key: unknown) => number {
   };
 }
 
-export interface KeySample {
-  keys: unknown[];
-  /** They were drawn from this many records. */
-  count: number;
-}
-
-interface Reservoir extends KeySample {
-  random: Random;
-  /** The next key is taken at this count. */
-  next: number;
-  chance: number;
-}
-
-/** Takes a reservoir sample of a partition's keys. It draws how many records to skip (Li's algorithm L). */
-export class KeySampler implements Fold<Reservoir> {
-  constructor(private readonly size: number) {}
-
-  start(partition: number): Reservoir {
-    return { keys: [], count: 0, random: new Random(0, partition), next: 1, chance: 1 };
-  }
-
-  add(reservoir: Reservoir, record: unknown): Reservoir {
-    reservoir.count++;
-    if (reservoir.count === reservoir.next) this.take(reservoir, detached(asPair(record)[0]));
-    return reservoir;
-  }
-
-  finish({ keys, count }: Reservoir): KeySample[] {
-    return [{ keys, count }];
-  }
-
-  private take(reservoir: Reservoir, key: unknown): void {
-    const { keys, random } = reservoir;
-    keys[keys.length < this.size ? keys.length : random.below(this.size)] = key;
-    reservoir.next++;
-    if (keys.length < this.size) return;
-    reservoir.chance *= random.next() ** (1 / this.size);
-    reservoir.next += Math.floor(Math.log(random.next()) / Math.log1p(-reservoir.chance));
-  }
-}
-
 travelsByName(import.meta.url, {
   sampled,
   sampledByKey,
   sampledExactly,
   withinShare,
   recordsAt,
-  KeySampler,
 });

@@ -45,6 +45,12 @@ export class ByteWriter {
     this.buffer.set(new Uint8Array(source.buffer, source.byteOffset, source.byteLength), at);
   }
 
+  /** Appends zeros, and gives a view of them that is valid until the next write. */
+  zeros(size: number): DataView {
+    const at = this.claim(size);
+    return viewOf(this.buffer.subarray(at, this.length).fill(0));
+  }
+
   bytes(source: ArrayBufferView): void {
     this.u32(source.byteLength);
     this.raw(source);

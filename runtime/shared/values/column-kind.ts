@@ -25,6 +25,13 @@ export const ColumnKind = {
   Objects: 11,
   /** A byte for each row tells its type. A column for each type follows. */
   Mixed: 12,
+  /**
+   * Objects of one shape start with their layout and their classes. A row of a fixed size for each follows, then all
+   * strings joined, and then a column for each part that has no one type.
+   */
+  Rows: 13,
 } as const;
+
+export const MAX_TUPLE_WIDTH = 4;
 
 export const Presence = { Null: 0, Undefined: 1, Present: 2 } as const;

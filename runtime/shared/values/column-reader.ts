@@ -1,12 +1,13 @@
 // This code runs for each record.
 // Each shape makes its arrays at a place of its own, so that V8 keeps arrays of numbers unboxed.
 import { BrazierError } from '../errors.js';
-import type { ByteReader } from './bytes.js';
+import { viewOf, type ByteReader } from './bytes.js';
 import { Decoder } from './codec.js';
 import { ColumnKind, Presence } from './column-kind.js';
 import type { Column } from './column.js';
 import { instanceExtension } from './instances.js';
 import { assignField, instanceMaker, MAX_VECTOR_WIDTH, rowMaker, vectorMaker, type RowMaker } from './row-maker.js';
+import { readCodes, type ReadCode } from './row-read-code.js';
 
 export function readColumn(input: ByteReader, count: number): Column {
   const kind = input.u8();
@@ -37,9 +38,34 @@ export function readColumn(input: ByteReader, count: number): Column {
       return readObjects(input, count);
     case ColumnKind.Mixed:
       return readMixed(input, count);
+    case ColumnKind.Rows: {
+      const { code, rows, text, columns } = readEncodedRows(input, count);
+      return code.readAll(count, viewOf(rows), text, columns);
+    }
     default:
       throw new BrazierError('CORRUPT_DATA', `Encoded records hold an unknown kind of column (${kind}).`);
   }
+}
+
+export interface EncodedRows {
+  code: ReadCode;
+  rows: Uint8Array;
+  text: string;
+  textBytes: number;
+  columns: Column[];
+}
+
+/** Reads what follows the kind `Rows`, and builds no record. */
+export function readEncodedRows(input: ByteReader, count: number): EncodedRows {
+  const layout = input.string();
+  const emptyInstances = new Decoder(input, instanceExtension()).value() as object[];
+  const code = readCodes.get(layout, emptyInstances.map(Object.getPrototypeOf) as object[]);
+  const rows = input.raw(count * code.rowBytes);
+  const textStart = input.position;
+  const text = input.string();
+  const textBytes = input.position - textStart;
+  const columns = Array.from({ length: code.columnCount }, () => readColumn(input, input.varint()));
+  return { code, rows, text, textBytes, columns };
 }
 
 function readGeneral(input: ByteReader, count: number): unknown[] {
@@ -59,7 +85,7 @@ function copyInto(numbers: Int32Array | Float64Array, input: ByteReader): Column
   return numbers;
 }
 
-export function readLengths(input: ByteReader, count: number): number[] {
+function readLengths(input: ByteReader, count: number): number[] {
   const lengths = new Array<number>(count);
   for (let i = 0; i < count; i++) {
     const length = input.u8();
@@ -83,7 +109,7 @@ function readRows(input: ByteReader, count: number, { width, makeFor }: RowMaker
 }
 
 /** Reads the class of a column of objects, and the keys that all of them start with. */
-export function readObjectMaker(input: ByteReader): RowMaker {
+function readObjectMaker(input: ByteReader): RowMaker {
   const emptyObject = new Decoder(input, instanceExtension()).value();
   const prototype = Object.getPrototypeOf(emptyObject) as object;
   const keys = input.string();

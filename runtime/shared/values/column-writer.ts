@@ -1,7 +1,7 @@
 // This code runs for each record. Each shape has a loop of its own, so that V8 sees one kind of value in each.
 import type { ByteWriter } from './bytes.js';
 import { Encoder } from './codec.js';
-import { ColumnKind, Presence } from './column-kind.js';
+import { ColumnKind, MAX_TUPLE_WIDTH, Presence } from './column-kind.js';
 import { ColumnBuilder, type Column } from './column.js';
 import { instanceExtension } from './instances.js';
 import { fieldsOf, type Field } from './object-fields.js';
@@ -25,7 +25,6 @@ import { Unsendable } from './unsendable.js';
 // Splitting a cycle into columns would never end. Past these limits the general encoding takes over.
 const MAX_DEPTH = 8;
 const MAX_NESTED_ITEMS = 1 << 22;
-const MAX_TUPLE_WIDTH = 4;
 
 /** Stored columns have only the layouts of format version 1. Transient ones never outlive the application. */
 export type Lifetime = 'stored' | 'transient';

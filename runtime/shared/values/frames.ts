@@ -5,6 +5,7 @@ import { readColumn } from './column-reader.js';
 import { writeColumn, type Lifetime } from './column-writer.js';
 import { BATCH_SIZE, isPairs, lengthOf, recordsOf, type Batch, type Column } from './column.js';
 import { readColumnLazily, type LazyColumn } from './lazy-column.js';
+import { RowWriter } from './row-writer.js';
 
 /** Writes a frame that may be stored, or become part of a fingerprint. Its bytes must never change. */
 export function writeFrame(out: ByteWriter, batch: Batch): void {
@@ -17,13 +18,45 @@ export function writeTransientFrame(out: ByteWriter, batch: Batch): void {
 }
 
 function write(out: ByteWriter, batch: Batch, lifetime: Lifetime): void {
-  out.u32(lengthOf(batch) * 2 + Number(isPairs(batch)));
+  writeHeader(out, batch);
   if (isPairs(batch)) {
     writeColumn(out, batch.keys, 'record[0]', lifetime);
     writeColumn(out, batch.values, 'record[1]', lifetime);
   } else {
     writeColumn(out, batch, 'record', lifetime);
   }
+}
+
+/** Writes transient frames of one sequence of records. It learns the shape of their objects, and is then faster. */
+export class FrameWriter {
+  private readonly records = new RowWriter('record');
+  private readonly keys = new RowWriter('record[0]');
+  private readonly values = new RowWriter('record[1]');
+
+  /** This tells whether pairs have held objects of a steady shape. */
+  get hasRows(): boolean {
+    return this.keys.hasLayout || this.values.hasLayout;
+  }
+
+  write(out: ByteWriter, batch: Batch): void {
+    // `readFramesAsPairs` need not build arrays of two items that are split into columns.
+    if (startsWithPair(batch)) return writeTransientFrame(out, batch);
+    writeHeader(out, batch);
+    if (isPairs(batch)) {
+      this.keys.write(out, batch.keys);
+      this.values.write(out, batch.values);
+    } else {
+      this.records.write(out, batch);
+    }
+  }
+}
+
+function startsWithPair(batch: Batch): boolean {
+  return Array.isArray(batch) && Array.isArray(batch[0]) && batch[0].length === 2;
+}
+
+function writeHeader(out: ByteWriter, batch: Batch): void {
+  out.u32(lengthOf(batch) * 2 + Number(isPairs(batch)));
 }
 
 export function readFrame(input: ByteReader): Batch {

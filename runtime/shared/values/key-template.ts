@@ -2,7 +2,7 @@
 // shape, and turns each into a row of numbers, and back.
 import { BoundedCache } from '../bounded-cache.js';
 import { isPlainObject } from './column-types.js';
-import { combine, fieldsHashCode, hashNumber, itemsHashCode } from './hash.js';
+import { combine, fieldsHashCode, hashKey, hashNumber, itemsHashCode } from './hash.js';
 import { KeyKind } from './key-kind.js';
 import { fieldCode } from './key-shape.js';
 import { literalKey } from './row-maker.js';
@@ -23,7 +23,7 @@ export interface KeyTemplate {
   unpack(rows: Float64Array, at: number, dictionary: Dictionary): unknown;
 }
 
-type Layout = 'number' | 'date' | 'primitive' | Layout[] | { fields: [name: string, layout: Layout][] };
+type Layout = 'number' | 'boolean' | 'date' | 'primitive' | Layout[] | { fields: [name: string, layout: Layout][] };
 
 /** This also ends the search in a key that contains itself. */
 const MAX_PARTS = 40;
@@ -41,6 +41,7 @@ function layoutOf(value: unknown, budget: { partsLeft: number }): Layout | undef
   budget.partsLeft--;
   if (budget.partsLeft < 0) return undefined;
   if (typeof value === 'number') return 'number';
+  if (typeof value === 'boolean') return 'boolean';
   if (typeof value !== 'object' || value === null) return 'primitive';
   if (value instanceof Date) return Reflect.ownKeys(value).length === 0 ? 'date' : undefined;
   if (!hasOnlyParts(value)) return undefined;
@@ -112,6 +113,7 @@ class TemplateCode {
     const value = `v${this.variableCount}`;
     this.checks.push(`const ${value} = ${expression};`);
     if (layout === 'number') return this.number(value);
+    if (layout === 'boolean') return this.boolean(value);
     if (layout === 'primitive') return this.primitive(value);
     this.refuseIf(`typeof ${value} !== 'object' || ${value} === null`);
     if (layout === 'date') return this.date(value);
@@ -123,6 +125,13 @@ class TemplateCode {
     this.refuseIf(`!isPlainNumber(${value})`);
     this.writes.push(`row[${at}] = ${value};`);
     return { hash: `hashNumber(${value})`, literal: `asInteger(rows[at + ${at}])` };
+  }
+
+  private boolean(value: string): PartCode {
+    const at = this.writes.length;
+    this.refuseIf(`typeof ${value} !== 'boolean'`);
+    this.writes.push(`row[${at}] = ${value} ? 1 : 0;`);
+    return { hash: `(${value} ? ${hashKey(true)} : ${hashKey(false)})`, literal: `rows[at + ${at}] === 1` };
   }
 
   private primitive(value: string): PartCode {

@@ -57,12 +57,12 @@ export function fieldsOf(objects: object[], prototype: object): Field[] | undefi
 }
 
 /** Assigning a key that the prototype has too could run a setter. */
-function isAssignable(object: object, key: string, prototype: object): boolean {
+export function isAssignable(object: object, key: string, prototype: object): boolean {
   return !(key in prototype) && 'value' in Object.getOwnPropertyDescriptor(object, key)!;
 }
 
 /** An instance keeps its symbols and the properties that are not enumerable, which `for in` does not see. */
-function hasHiddenProperties(instance: object, visibleCount: number): boolean {
+export function hasHiddenProperties(instance: object, visibleCount: number): boolean {
   return (
     Object.getOwnPropertyNames(instance).length !== visibleCount || Object.getOwnPropertySymbols(instance).length > 0
   );

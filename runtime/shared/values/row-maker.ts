@@ -4,13 +4,10 @@ import { BoundedCache } from '../bounded-cache.js';
 import type { Column } from './column.js';
 
 type MakeRows = (count: number, fields: Column[]) => unknown[];
-export type ValueAt = (row: number) => unknown;
 
 export interface RowMaker {
   width: number;
   makeFor(fields: Column[]): MakeRows;
-  /** Gives a function that builds any one row. */
-  makeOne(fields: ValueAt[]): ValueAt;
 }
 
 const makers = new BoundedCache<number | string, RowMaker>(500);
@@ -49,11 +46,7 @@ function compile(width: number, rowCode: (values: string[]) => string, preamble 
       for (let i = 0; i < count; i++) rows[i] = ${rowCode(fields.map((field) => `${field}[i]`))};
       return rows;
     }
-    function makeOne(fields) {
-      ${definitions}
-      return (row) => (${rowCode(fields.map((field) => `${field}(row)`))});
-    }
-    return { width: ${width}, makeFor: () => makeRows, makeOne };`;
+    return { width: ${width}, makeFor: () => makeRows };`;
   return new Function('prototype', body)(prototype) as RowMaker;
 }
 
@@ -68,14 +61,19 @@ export function instanceMaker(prototype: object, keys: string): RowMaker {
 let constructorCount = 0;
 
 function compileInstances(prototype: object, keys: string[]): RowMaker {
+  const preamble = instanceConstructorCode('Row', 'prototype', keys);
+  return compile(keys.length, (values) => `new Row(${values.join(', ')})`, preamble, prototype);
+}
+
+/** Gives code that defines a constructor, which takes the values of the keys. `prototype` is code too. */
+export function instanceConstructorCode(name: string, prototype: string, keys: string[]): string {
   const parameters = keys.map((_, i) => `f${i}`).join(', ');
   constructorCount++;
   // V8 shares compiled code between equal sources, so each has a number.
-  const preamble = `// ${constructorCount}
-    function Row(${parameters}) { ${keys.map((key, i) => `this[${JSON.stringify(key)}] = f${i};`).join(' ')} }
-    Object.defineProperty(Row, 'name', { value: prototype.constructor?.name });
-    Row.prototype = prototype;`;
-  return compile(keys.length, (values) => `new Row(${values.join(', ')})`, preamble, prototype);
+  return `// ${constructorCount}
+    function ${name}(${parameters}) { ${keys.map((key, i) => `this[${JSON.stringify(key)}] = f${i};`).join(' ')} }
+    Object.defineProperty(${name}, 'name', { value: ${prototype}.constructor?.name });
+    ${name}.prototype = ${prototype};`;
 }
 
 type AssignField = (rows: unknown[], gaps: number[], values: Column) => void;
