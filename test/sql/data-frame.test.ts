@@ -302,6 +302,11 @@ describe('a long chain', () => {
   const steps = Array.from({ length: 200 }, (_, index) => index);
   const nestingOf = async (frame) => (await frame.toQuery()).sql.match(/SELECT/g).length;
 
+  test('of repartitions finds its columns without asking each step many times', async () => {
+    const frame = steps.slice(0, 40).reduce((chain) => chain.repartition(2), spark.range(3));
+    expect(await frame.columns()).toEqual(['id']);
+  });
+
   test('of new columns stays a few SELECTs', async () => {
     const chained = steps.reduce(
       (frame, n) => frame.withColumn(`c${n + 1}`, col(`c${n}`).add(1)),

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { DuckDBConnection } from '@duckdb/node-api';
 import { callSite } from '../../../shared/closure/call-site.js';
+import { memoizeSuccess } from '../../../shared/memoize-success.js';
 import type { NodeSpec } from '../../../shared/plan/node-spec.js';
 import type { StorageLevel } from '../../../shared/plan/storage-level.js';
 import type { Settings } from '../../../shared/settings/settings.js';
@@ -37,7 +38,6 @@ const ROWS_OF_AN_RDD = 1_000_000;
 export class QueryEngine {
   readonly reports: QueryReports;
   private readonly database: DriverDatabase;
-  private readonly fields = new WeakMap<Query, Promise<Field[]>>();
   /** A query that runs as one task takes all the cores and their memory, so there is only one at a time. */
   private isRunningOneTask = false;
 
@@ -58,13 +58,7 @@ export class QueryEngine {
 
   /** Gives the query's columns, or its error. A name that repeats gets a suffix. */
   describe(query: Query): Promise<Field[]> {
-    if (!this.fields.has(query)) {
-      const fields = this.database.describe(query);
-      // A failure, such as a missing file, may not last.
-      fields.catch(() => this.fields.delete(query));
-      this.fields.set(query, fields);
-    }
-    return this.fields.get(query)!;
+    return this.database.describe(query);
   }
 
   /** Gives the query's optimized operators, and runs nothing. */
@@ -147,12 +141,12 @@ export class QueryEngine {
 
   /** `orderBy` is what follows ORDER BY, over the query's columns. */
   sortWithinPartitions(query: Query, orderBy: string): Table {
-    return new SortedTable(query, orderBy, () => this.descriptionOf(query));
+    return new SortedTable(query, orderBy, this.describerOf(query));
   }
 
   /** Adds a column of this name, whose numbers rise in the order of the query's rows. */
   withPositions(query: Query, name: string): Table {
-    return new NumberedTable(query, name, () => this.descriptionOf(query));
+    return new NumberedTable(query, name, this.describerOf(query));
   }
 
   broadcastHint(query: Query): Table {
@@ -219,20 +213,23 @@ export class QueryEngine {
         });
       },
     );
-    const describe = () => this.descriptionOf(query);
+    const describe = this.describerOf(query);
     return new RecipeTable({ label, kind: 'pieces', recipe: wrap(stored), describe, isSorted: () => isSorted });
   }
 
   private rearrange(label: string, query: Query, keys: string[], arrange: Rearrangement['arrange']): Table {
-    return new RearrangedTable({ label, query, keys, arrange, describe: () => this.descriptionOf(query) });
+    return new RearrangedTable({ label, query, keys, arrange, describe: this.describerOf(query) });
   }
 
-  private async descriptionOf(query: Query): Promise<TableDescription> {
-    const inputs = await Promise.all(query.tables.map((table) => table.describe()));
-    return {
-      fields: await this.describe(query),
-      estimatedRows: Math.max(1, ...inputs.map((each) => each.estimatedRows)),
-    };
+  /** A table keeps its description. Otherwise each table of a chain would ask those before it several times over. */
+  private describerOf(query: Query): () => Promise<TableDescription> {
+    return memoizeSuccess(async () => {
+      const inputs = await Promise.all(query.tables.map((table) => table.describe()));
+      return {
+        fields: await this.describe(query),
+        estimatedRows: Math.max(1, ...inputs.map((each) => each.estimatedRows)),
+      };
+    });
   }
 
   /** The branches of a query run at once, so when one fails the others are cancelled. */
