@@ -205,10 +205,20 @@ describe('random() in SQL text has one value for a row', () => {
     `${coin} not in [0, 1]`,
     `nullif(${coin}, 1) = 0`,
     `case ${coin} when 0 then true when 1 then true end`,
+    'nullif(sleep_ms(id * 0), null) is null',
   ])('so %s is refused', async (condition) => {
     await expect(spark.sql(`from range(9) where ${condition}`).count()).rejects.toThrow(/more than once.*subquery/);
     await expect(spark.range(9).where(condition).count()).rejects.toThrow(/more than once/);
   });
+
+  test.each(['random()', 'sleep_ms(id * 0)'])(
+    'so a select does not copy %s to where its alias is used',
+    async (sql) => {
+      await expect(spark.range(9).selectExpr(`${sql} AS once`, 'once AS twice').collect()).rejects.toThrow(
+        /column.*once/,
+      );
+    },
+  );
 
   test.each([
     `from (select ${coin} as coin from range(200)) where coin in (0, 1)`,

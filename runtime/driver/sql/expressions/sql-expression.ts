@@ -8,10 +8,11 @@ import type { Input } from '../text/source.js';
 import { UserFunction } from '../query/user-function.js';
 import { childrenOf, descendantsOf, parseSql, type ParsedSql, type SyntaxNode } from '../text/syntax-tree.js';
 import { orderAggregates } from '../text/order-aggregates.js';
-import { RANDOM_FUNCTIONS, refuseRepeatedDraws } from '../text/repeated-draws.js';
+import { refuseRepeatedDraws } from '../text/repeated-draws.js';
 import { replaceInputs } from '../text/tables.js';
 import { refuseMisreadTimes } from '../text/time-constants.js';
 import { applyEdits, isKeyword, nameOf, tokensOf, type Edit, type Token } from '../text/tokens.js';
+import { VOLATILE_FUNCTIONS } from '../translate/function-kinds.js';
 import { fillOperands, operandPlaceholder } from './call.js';
 import { traitsOf, type Expression, type Scope, type Traits, type Value } from './expression.js';
 import { emptyTableOf, probeType } from './probe.js';
@@ -104,7 +105,7 @@ function ownTraits(root: SyntaxNode, inputs: Input[]): Traits {
   for (const node of descendantsOf(root)) {
     const name = node.function_name?.toLowerCase() ?? '';
     if (node.class === 'WINDOW') traits.isWindow = true;
-    if (node.class === 'SUBQUERY' || RANDOM_FUNCTIONS.test(name)) traits.isVolatile = true;
+    if (node.class === 'SUBQUERY' || VOLATILE_FUNCTIONS.has(name)) traits.isVolatile = true;
     if (GENERATORS.test(name)) traits.isGenerator = true;
   }
   return traits;

@@ -1,9 +1,7 @@
 // DuckDB computes some operands once for each comparison, so one written `random()` would give a row several values.
 import { BrazierError } from '../../../shared/errors.js';
-import { AGGREGATE_FUNCTIONS } from '../translate/function-kinds.js';
+import { AGGREGATE_FUNCTIONS, VOLATILE_FUNCTIONS } from '../translate/function-kinds.js';
 import { childrenOf, descendantsOf, type ParsedSql, type SyntaxNode } from './syntax-tree.js';
-
-export const RANDOM_FUNCTIONS = /^(random|uuid|uuidv4|uuidv7|gen_random_uuid)$/;
 
 /** These macros name their first argument twice. */
 const COPYING_MACROS = /^(nullif|split_part|array_to_string|array_pop_back|fmod)$/;
@@ -14,7 +12,7 @@ function functionNameOf(node: SyntaxNode): string {
 
 /** An aggregate or a window function is computed once, however often it is named. */
 function drawsIn(node: SyntaxNode, searchesSubqueries: boolean): SyntaxNode[] {
-  if (RANDOM_FUNCTIONS.test(functionNameOf(node))) return [node];
+  if (VOLATILE_FUNCTIONS.has(functionNameOf(node))) return [node];
   if (node.class === 'WINDOW' || AGGREGATE_FUNCTIONS.has(functionNameOf(node))) return [];
   if (node.type === 'SELECT_NODE' && !searchesSubqueries) return [];
   return childrenOf(node).flatMap((child) => drawsIn(child, searchesSubqueries));
