@@ -234,10 +234,13 @@ test('a column that a header lacks is warned of once, and a short row is not', a
 test('what a reader cuts or passes over is warned of', async () => {
   const log = watchLog();
   const own = await contextForTest({}, 'local[1]');
-  const times = own.csvFile(write('a.csv', 't,n\n2024-03-01 10:00:00.123456+00,1\n,\n'), { columns: { t: 'date' } });
+  const path = write('a.csv', 't,n\n2024-03-01 10:00:00.123456+00,1\n,\n');
+  const times = own.csvFile(path, { columns: { t: 'date' } });
   expect(await times.collect()).toEqual([{ t: new Date('2024-03-01T10:00:00.123Z') }]);
   expect(log()).toMatch(/cut to milliseconds/);
-  expect(log()).toMatch(/only delimiters are passed over/);
+  expect(log()).toContain(`${path} has lines that hold only delimiters`);
+  expect(await own.csvFile(write('b.csv', 'a,b\n,\n1,2\n')).count()).toBe(1);
+  expect(log().match(/only delimiters/g)).toHaveLength(1);
   expect(await own.csvFile(write('a.tsv', 'a\tb\n1\t"x\n2\t5"\n')).count()).toBe(1);
   expect(log()).toMatch(/looks like several rows.*quote: ''/);
 });

@@ -21,8 +21,9 @@ export class BlockParser {
     private readonly makeRow: RowMaker,
     readonly multiLine: boolean,
   ) {
-    const warning = 'CSV lines that hold only delimiters are passed over. To keep such a row, write one cell as "".';
-    this.warnOfEmptyRow = warnOnce(input.task, warning);
+    const problem = `${input.range.path} has lines that hold only delimiters. Such lines are passed over in every file.`;
+    // The key names no file, so that a folder of thousands of such files does not flood the log.
+    this.warnOfEmptyRow = warnOnce(input.task, `${problem} To keep such a row, write one cell as "".`, 'empty rows');
   }
 
   /** `offset` is the block's place in the file. */
