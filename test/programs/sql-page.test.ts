@@ -275,6 +275,23 @@ async function sessionForTest(conf) {
   return session;
 }
 
+test("the keys of a join filter have an edge from their side's exchange", async () => {
+  const session = await sessionForTest({ ...WITH_UI, 'spark.sql.autoBroadcastJoinThreshold': -1 });
+  const many = session.range(200_000).selectExpr('id % 5000 AS buyer'); // many
+  const few = session.range(5000).where('id % 70 = 1').selectExpr('id AS buyer'); // few
+  await many.join(few, 'buyer').collect();
+  const { uiWebUrl, applicationId } = session.sparkContext;
+  const { nodes, edges } = await (await fetch(`${uiWebUrl}/api/v1/applications/${applicationId}/sql/0`)).json();
+  const keys = nodes.find(({ nodeName }) => nodeName === 'Keys of the right side');
+  const inputs = edges.filter(({ toId }) => toId === keys.nodeId).map(({ fromId }) => nodes[fromId]);
+  expect(inputs).toMatchObject([{ nodeName: matching('^Exchange by hash'), wholeStageCodegenId: 0 }]);
+
+  await page.goto(`${uiWebUrl}/sql/0`);
+  // The filtered side's stage has two arrows, one to its keys and one to the join.
+  expect([(await boxes()).length, await page.locator('.dag polyline').count()]).toEqual([4, 4]);
+  expect(await rowsOf('joins')).toEqual([matching(`left side reads[^,]*${at('many')}`, at('few'))]);
+});
+
 test('a query that runs as one task shows its files, and old queries are forgotten', async () => {
   const session = await sessionForTest({ ...WITH_UI, 'spark.ui.retainedJobs': 2 });
   for (let run = 0; run < 3; run++)

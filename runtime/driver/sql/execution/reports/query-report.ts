@@ -58,7 +58,10 @@ export class QueryReport {
 
   /** `top` is the fragment's last step. The fragment reaches down to the exchanges that were reported before. */
   planned(rddId: number, output: FragmentInfo['output'], top: Step, threads = 1): void {
-    const lines = linesOf(top, (step) => !this.exchanges.has(step));
+    const lines = linesOf(top, (step) => !this.exchanges.has(step)).flatMap((line) => {
+      const { rereads } = line.step;
+      return rereads ? [line, { step: rereads, depth: line.depth + 1 }] : [line];
+    });
     // A step's calls are found from those of its inputs, so the steps are described from the bottom up.
     const inputsFirst = lines.toReversed().map(({ step, depth }) => this.infoOf(step, depth));
     const steps = inputsFirst.reverse().slice(0, MAX_STEPS);

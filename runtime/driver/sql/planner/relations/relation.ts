@@ -34,6 +34,8 @@ export interface Step {
   inputs: Step[];
   /** The Web UI shows why a join moves its rows as it does. */
   reason?: string;
+  /** The step reads this exchange too, which `explain()` shows only under its main reader. */
+  rereads?: Step;
 }
 
 /** A relation stands for rows that are yet to be computed. Each task can compute its share with no help from the others. */

@@ -52,7 +52,7 @@ export async function filterByKeys(
     keyBytes * other.tasks.length * ROW_BYTES_PER_KEY_BYTE <= other.bytes;
   if (!isSafe || !isFiltered || !isCheap) return other;
 
-  const step = { text: `Keys of the ${side} side`, inputs: [] };
+  const step = { text: `Keys of the ${side} side`, inputs: [], rereads: exchange.step };
   const stored = await stages.store({ ...select(readInOrder(exchange, stages), columns), step }, ONE_BUCKET, 'Store');
   const parts = other.tasks.map(() => allOf(stored));
   const condition = keys.map(({ left, right }) => `${quoteName(left)} IS NOT DISTINCT FROM ${quoteName(right)}`);
