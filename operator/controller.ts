@@ -22,7 +22,7 @@ import { reconcileSchedule } from './schedule/reconciler.js';
 import type { Credentials } from './security/credentials.js';
 import { WorkQueue } from './work-queue.js';
 
-export interface ControllerParts {
+interface ControllerParts {
   options: OperatorOptions;
   client: KubernetesClient;
   credentials: Credentials;

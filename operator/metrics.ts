@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import { PHASES, type BrazierApplication, type ApplicationStatus } from './resources/application.js';
 
 /** The leader reads its gauges from these. A standby has none. */
-export interface Gauges {
+interface Gauges {
   applications(): BrazierApplication[];
   queueDepth(): number;
 }

@@ -6,7 +6,7 @@ const LONGEST_RETRY_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves to the time at which the key is due again, if any. */
-export type Reconcile = (key: string) => Promise<number | undefined>;
+type Reconcile = (key: string) => Promise<number | undefined>;
 
 /** Works on each key once for any number of changes, never twice at a time, and backs off where it fails. */
 export class WorkQueue {

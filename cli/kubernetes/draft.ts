@@ -17,7 +17,7 @@ export interface Overrides {
   env?: string[];
 }
 
-export interface ProgramDraft {
+interface ProgramDraft {
   metadata: Metadata & { name: string };
   immutable: true;
   binaryData: Record<string, string>;

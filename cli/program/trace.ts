@@ -7,7 +7,7 @@ import { isUserFile } from '../../runtime/shared/program/files.js';
 import { isRelative, resolveUserImport } from '../../runtime/shared/program/resolve.js';
 import { describeMessage } from '../../runtime/shared/program/compile.js';
 
-export interface Trace {
+interface Trace {
   /** These are the real paths of all that the program imports, directly or not. */
   modules: string[];
   /** This holds the target of each symbolic link that leads to a package, as with pnpm and workspaces. */

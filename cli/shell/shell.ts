@@ -18,7 +18,7 @@ const HELP = `Type TypeScript, with await for an action: await sc.range(0, 10).c
 A DataFrame is printed as a table: spark.range(3)
 Tab completes a name. Ctrl-C cancels the running jobs, or clears the line. Ctrl-D or .exit leaves.`;
 
-export interface ShellOptions extends LaunchOptions {
+interface ShellOptions extends LaunchOptions {
   /** The shell ends once it has waited this long for a line. A shell on a cluster must not hold its pods for ever. */
   idleSeconds?: number;
 }

@@ -22,7 +22,7 @@ export const networkOptions = z.object({
   ingress: z.object({ className: z.string(), host: z.string(), annotations, tls: objects }).optional(),
 });
 
-export type NetworkOptions = z.output<typeof networkOptions>;
+type NetworkOptions = z.output<typeof networkOptions>;
 
 export class ApplicationNetwork {
   /** This holds the uid of each application whose objects this process has tried to make, by its key. */

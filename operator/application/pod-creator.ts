@@ -22,7 +22,7 @@ import type { ApplicationNetwork } from './network.js';
 
 const CREATED_AT_ONCE = 10;
 
-export interface PodCreatorParts {
+interface PodCreatorParts {
   client: KubernetesClient;
   caches: Caches;
   credentials: Credentials;

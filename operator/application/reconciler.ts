@@ -20,7 +20,7 @@ import type { DriverLinks } from './driver-links.js';
 import type { ApplicationNetwork } from './network.js';
 import type { PodCreator } from './pod-creator.js';
 
-export interface ReconcilerParts {
+interface ReconcilerParts {
   client: KubernetesClient;
   caches: Caches;
   admission: Admission;

@@ -14,13 +14,13 @@ import type { BrazierApplication } from '../resources/application.js';
 import { LABELS } from '../resources/names.js';
 import type { ScheduledApplication } from '../resources/scheduled-application.js';
 
-export interface Scope {
+interface Scope {
   /** An empty list means all namespaces. */
   namespaces: string[];
   checkNodes: boolean;
 }
 
-export interface Listeners {
+interface Listeners {
   application(key: string): void;
   schedule(key: string): void;
   /** Something has changed that admission depends on. */

@@ -18,7 +18,7 @@ export interface PodNeeds extends Constraints {
   traits?: QuotaTraits;
 }
 
-export interface QuotaShortage {
+interface QuotaShortage {
   of: 'quota';
   quota: QuotaView;
   resource: string;

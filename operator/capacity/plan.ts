@@ -21,7 +21,7 @@ export interface AdmissionRequest {
   placed: { drivers: number; executors: number };
 }
 
-export interface ClusterView {
+interface ClusterView {
   nodes?: NodeView[];
   quotas: QuotaView[];
   /** These pods belong to no application of this operator. */

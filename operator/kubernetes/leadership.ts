@@ -12,7 +12,7 @@ const ASK_EVERY_MS = 500;
 const RENEW_DEADLINE_MS = 12_000;
 
 /** This is the passing of time, which tests control. */
-export interface MonotonicClock {
+interface MonotonicClock {
   now(): number;
   /** Returns a function that cancels the action. */
   after(milliseconds: number, action: () => void): () => void;

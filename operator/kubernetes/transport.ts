@@ -13,7 +13,7 @@ const MAX_THROTTLED_TRIES = 5;
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
-export interface RequestOptions {
+interface RequestOptions {
   query?: Query;
   body?: unknown;
   signal?: AbortSignal;

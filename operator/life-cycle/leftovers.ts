@@ -7,7 +7,7 @@ import { OUTCOME_FINALIZER } from '../resources/names.js';
 const DRIVERS_KEPT = 3;
 const EXECUTORS_KEPT = 3;
 
-export interface Leftovers {
+interface Leftovers {
   remove: PodView[];
   /** The outcome of these drivers is recorded or no longer matters, so their finalizer can go. */
   release: PodView[];

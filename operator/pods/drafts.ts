@@ -28,7 +28,7 @@ export interface RedisAccess {
   hostAlias?: { ip: string; hostnames: string[] };
 }
 
-export interface ExecutorIdentity {
+interface ExecutorIdentity {
   id: number;
   driverUrl: string;
   encrypted: boolean;

@@ -6,7 +6,7 @@ import { timeOf } from '../resources/fields.js';
 import { runName } from '../resources/names.js';
 import type { ScheduledApplication, ScheduledApplicationStatus } from '../resources/scheduled-application.js';
 
-export interface ScheduleDecision {
+interface ScheduleDecision {
   status: ScheduledApplicationStatus;
   /** This is the scheduled time of a run to create. */
   start?: number;

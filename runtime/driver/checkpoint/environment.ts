@@ -7,7 +7,7 @@ export interface ProcessValues {
   variables: [name: string, value: string | undefined][];
 }
 
-export interface EnvironmentFingerprint {
+interface EnvironmentFingerprint {
   /** This is absent if nothing that counts is read. */
   hash?: string;
   /** These variables are read and left out. */

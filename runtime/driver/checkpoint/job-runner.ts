@@ -9,7 +9,7 @@ export type InheritedJobOptions = Pick<JobSpec, 'properties' | 'signal'>;
 /** A node becomes this source, which reads its checkpoint, when its lineage is cut. */
 export type CheckpointSource = Pick<NodeSpec, 'operation' | 'splits'>;
 /** This function stores a node's partitions. */
-export type WriteCheckpoint = (jobs: JobRunner, inherited: InheritedJobOptions) => Promise<CheckpointSource>;
+type WriteCheckpoint = (jobs: JobRunner, inherited: InheritedJobOptions) => Promise<CheckpointSource>;
 
 interface PendingCheckpoint {
   write: WriteCheckpoint;

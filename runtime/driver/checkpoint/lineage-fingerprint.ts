@@ -5,7 +5,7 @@ import { PlanHasher, type Hashes } from './plan-hasher.js';
 import { dependsOnWhatVersion1Missed } from './version-1.js';
 
 /** This tells whether another run of the program would compute the same records for a node. */
-export interface LineageFingerprint {
+interface LineageFingerprint {
   hashes: Hashes;
   /** The lineage's functions read these variables and arguments. */
   reads: Set<ProcessRead>;

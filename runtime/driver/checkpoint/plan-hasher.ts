@@ -5,7 +5,7 @@ import { outlineOf } from '../../shared/program/outline.js';
 import { processReadsIn, type ProcessRead } from '../../shared/program/process-reads.js';
 
 /** Version 1 of the fingerprint has the first three of these hashes, and they must stay as that computes them. */
-export const HASHES = ['plan', 'code', 'input', 'options'] as const;
+const HASHES = ['plan', 'code', 'input', 'options'] as const;
 export type Hashes = Record<(typeof HASHES)[number], string>;
 
 /** The user chose the names in an object under such a field, and their order has a meaning. */

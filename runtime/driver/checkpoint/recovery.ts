@@ -13,7 +13,7 @@ export interface RepairOptions extends InheritedJobOptions {
 }
 
 /** This function computes what is missing of a checkpoint, if anything is. It resolves to false if it cannot. */
-export type RepairCheckpoint = (node: PlanNode, options: RepairOptions) => Promise<boolean>;
+type RepairCheckpoint = (node: PlanNode, options: RepairOptions) => Promise<boolean>;
 
 interface Repairable {
   repair: RepairCheckpoint;

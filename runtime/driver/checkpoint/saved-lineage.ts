@@ -5,7 +5,7 @@ import { lineageOf, type Dependency, type Determinism, type PlanNode } from '../
 /** A lineage holds its broadcasts and captured values, so a loop must not be able to save all its rounds. */
 const MAX_CHAINED_CHECKPOINTS = 10;
 
-export interface SavedLineage {
+interface SavedLineage {
   /** This node computes the checkpoint's records. No job runs it, only a copy with new ids. */
   node: PlanNode;
   /** This counts the checkpoint itself, and those that are behind it in a row. */

@@ -31,7 +31,7 @@ interface WaitingJob {
 /** The schedulers hear this often that time has passed, for locality waits and speculation. */
 const TICK_MS = 50;
 
-export type Answerer = (question: unknown, executorId: string) => unknown;
+type Answerer = (question: unknown, executorId: string) => unknown;
 
 /** This does the schedulers' I/O: it turns executors' messages into events, and carries out commands. */
 export class SchedulerBackend {

@@ -8,7 +8,7 @@ import { isWithin, parentOf } from '../../shared/file-systems/paths.js';
 import type { Settings } from '../../shared/settings/settings.js';
 import { partitionOf, typedPartitionOf } from './partition-layout.js';
 
-export interface PartitionSave {
+interface PartitionSave {
   fileSystem: FileSystem;
   settings: Settings;
   folder: string;

@@ -15,7 +15,7 @@ import { refuseSchemaConflict } from './schema-conflicts.js';
 import { innerFoldersWithSaves, recoverInnerFolder } from './take-over.js';
 
 /** This is what a job has left to commit. */
-export interface FinishedJob {
+interface FinishedJob {
   staging: Staging;
   staged: StagedFile[];
   /** These files were in the folder before the job ran. */

@@ -7,7 +7,7 @@ import { progressOf, readIntents, type Intent, type Progress } from '../../share
 import type { LockedFolder } from './locked-folder.js';
 
 /** A save is `lost` if it has replaced some earlier files, and the uploads of its others have expired. */
-export type Outcome = 'committed' | 'finished' | 'takenBack' | 'lost';
+type Outcome = 'committed' | 'finished' | 'takenBack' | 'lost';
 
 export interface Recovery {
   intent: Intent;

@@ -9,7 +9,7 @@ import type { Engine } from './engine.js';
 import { joinListings, type ListingTree } from './listing-tree.js';
 
 /** `scope` belongs to the action that needs the node, and serves any job that building the node takes. */
-export type Build = (parents: PlanNode[], recipe: Recipe, scope: JobScope) => NodeSpec | Promise<NodeSpec>;
+type Build = (parents: PlanNode[], recipe: Recipe, scope: JobScope) => NodeSpec | Promise<NodeSpec>;
 
 type BuildFromOne = (parent: PlanNode, recipe: Recipe, scope: JobScope) => NodeSpec | Promise<NodeSpec>;
 

@@ -4,7 +4,7 @@ import type { PlanNode } from '../../shared/plan/node.js';
 import type { JobSeries } from '../jobs/job.js';
 import type { Recipe } from './recipe.js';
 
-export interface Action {
+interface Action {
   name: string;
   /** By default, this is the line that is calling now. */
   site?: CallSite;

@@ -8,7 +8,7 @@ const PORTS_TRIED = 100;
 const LAST_PORT = 65535;
 const LOOPBACK_HOST = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
 
-export interface UiServerOptions {
+interface UiServerOptions {
   port: number;
   /** In a pod, this is the pod's address. The server then listens on every address, and answers to any host name. */
   podHost?: string;

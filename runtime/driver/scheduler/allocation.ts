@@ -2,7 +2,7 @@
 import { BrazierError } from '../../shared/errors.js';
 import type { Settings } from '../../shared/settings/settings.js';
 
-export interface ExecutorLoad {
+interface ExecutorLoad {
   executorId: string;
   /** This is undefined while the executor has tasks. */
   idleSince?: number;

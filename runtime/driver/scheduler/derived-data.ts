@@ -7,7 +7,7 @@ interface Derived {
 }
 
 /** Lists what must be discarded when an indeterminate shuffle is written again. */
-export interface StaleData {
+interface StaleData {
   /** This includes the shuffle itself. */
   shuffleIds: Set<number>;
   cachedNodeIds: number[];

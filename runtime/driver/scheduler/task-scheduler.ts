@@ -11,7 +11,7 @@ import { TaskSetManager } from './task-set-manager.js';
 import type { Attempt, TaskSet, TaskState } from './task-set.js';
 
 /** Holds the driver's view of one executor. The executor starts its queued tasks nearly in their order. */
-export interface ExecutorSlots {
+interface ExecutorSlots {
   readonly executorId: string;
   readonly cores: number;
   readonly running: Set<Attempt>;

@@ -9,7 +9,7 @@ import { waitBeforeRetry } from './retry-wait.js';
 const NOTICEABLE_WAIT_MS = 30_000;
 
 /** A record gets its result from the service, or else an error that `retryIf` has rejected and `onError` must handle. */
-export type Outcome = { result: unknown } | { error: CallError };
+type Outcome = { result: unknown } | { error: CallError };
 
 /** Gets results as soon as they arrive. They belong to the records from position `start` of the batch on. */
 type OnResults = (start: number, results: unknown[]) => void;

@@ -2,7 +2,7 @@
 import { Session, type Debugger, type Runtime } from 'node:inspector';
 import { BrazierError } from '../errors.js';
 
-export interface Script {
+interface Script {
   id: string;
   /** This is a path, a URL or a `node:` name. It is empty for code that was evaluated. */
   url: string;
@@ -17,7 +17,7 @@ export interface Location {
   column: number;
 }
 
-export interface Internals {
+interface Internals {
   /** Native and bound functions have no location. */
   location?: Location;
   bound?: { target: object; self: unknown; args: unknown[] };

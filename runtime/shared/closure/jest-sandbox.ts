@@ -5,7 +5,7 @@ import { pathOf } from '../program/files.js';
 import { addRealm } from '../values/realms.js';
 import { instancesOf } from './inspect.js';
 
-export interface Sandbox {
+interface Sandbox {
   global: typeof globalThis;
   /** This is Jest's own `require`, whose cache holds the sandbox's CommonJS modules. */
   require: NodeJS.Require;

@@ -5,7 +5,7 @@ import { scopesOf } from './inspect.js';
 import { modulesOfSandbox, sandboxMainFile } from './jest-sandbox.js';
 import { require } from './require.js';
 
-export type LoadedModule = [file: string, exports: unknown];
+type LoadedModule = [file: string, exports: unknown];
 
 interface NodeLoader {
   loadCache: Map<string, Record<string, { module?: { getNamespace(): object } } | undefined>>;

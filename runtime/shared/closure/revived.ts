@@ -1,7 +1,7 @@
 import type { CallSite } from './call-site.js';
 import type { Origin } from './captured.js';
 
-export interface Revived {
+interface Revived {
   origin: Origin;
   variables: Record<string, unknown>;
 }

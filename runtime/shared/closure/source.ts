@@ -15,7 +15,7 @@ export const SUPERCLASS = '__superclass__';
 export const OUTER_THIS = '$ths';
 
 /** Describes how a function uses a variable, or `this`. */
-export interface Usage {
+interface Usage {
   /** These are the properties that the function names, if it uses the value for nothing else. */
   members?: string[];
   assigned: boolean;

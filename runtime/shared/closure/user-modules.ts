@@ -31,7 +31,7 @@ export interface ModuleExport {
 }
 
 /** The search ends with an export that executors can load, or with the reason why they cannot. */
-export type ExportSearch = { value: object; found: ModuleExport } | { found?: undefined; obstacle?: string };
+type ExportSearch = { value: object; found: ModuleExport } | { found?: undefined; obstacle?: string };
 
 const knownExports = new WeakMap<object, ModuleExport>();
 const userModulesByExport = new WeakMap<ModuleExport, UserModule>();

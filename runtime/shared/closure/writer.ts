@@ -29,7 +29,7 @@ import { isZod, schemaClassOf, writeSchema } from './zod-schemas.js';
 /** This stands in an error's path before the name of a variable. */
 export const USES = ' → ';
 
-export interface WriteOptions {
+interface WriteOptions {
   /** Executors get these values by loading their modules. */
   loaded?: Map<object, ModuleExport>;
   /** This sends only the used exports of modules compiled to CommonJS, and packages' namespaces by name. */

@@ -7,7 +7,7 @@ const MAX_PRECISION = 38;
 export type Scalar = (typeof SCALARS)[number];
 
 /** A list is written as an array of one type, and a struct as an object of types. */
-export type ParquetType = Scalar | `decimal(${number},${number})` | readonly [ParquetType] | ParquetSchema;
+type ParquetType = Scalar | `decimal(${number},${number})` | readonly [ParquetType] | ParquetSchema;
 
 export interface ParquetSchema {
   readonly [column: string]: ParquetType;

@@ -4,7 +4,7 @@ import { parentOf, segmentsOf, unescapePercent } from './paths.js';
 
 const NULL_VALUE = '__HIVE_DEFAULT_PARTITION__';
 
-export type FolderColumns = Map<string, string | null>;
+type FolderColumns = Map<string, string | null>;
 
 /** This is a file that a reader reads. */
 export interface InputFile extends FileInfo {

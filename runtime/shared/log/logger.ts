@@ -39,15 +39,10 @@ function writeReadable(level: LineLevel, message: string, fields: Fields): void 
 
 /** Writes to standard error, with its tags on every line: JSON in a pod, and readable text elsewhere. */
 export class Logger {
-  /** A logger shares this object with its children, so that `setLevel` changes them all. */
-  private threshold: { level: Level };
-
   constructor(
-    level: Level,
+    private readonly level: Level,
     private readonly tags: Fields = {},
-  ) {
-    this.threshold = { level };
-  }
+  ) {}
 
   /** Tells whether the output goes to a log collector, as in a pod, and not to a person. */
   get isCollected(): boolean {
@@ -55,17 +50,11 @@ export class Logger {
   }
 
   child(tags: Fields): Logger {
-    const child = new Logger(this.threshold.level, { ...this.tags, ...tags });
-    child.threshold = this.threshold;
-    return child;
-  }
-
-  setLevel(level: Level): void {
-    this.threshold.level = level;
+    return new Logger(this.level, { ...this.tags, ...tags });
   }
 
   writes(level: LineLevel): boolean {
-    return LEVELS.indexOf(level) >= LEVELS.indexOf(this.threshold.level);
+    return LEVELS.indexOf(level) >= LEVELS.indexOf(this.level);
   }
 
   debug(message: string, fields?: Fields): void {

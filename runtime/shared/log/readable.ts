@@ -1,4 +1,4 @@
-export interface LogRecord {
+interface LogRecord {
   level: string;
   /** The time is in milliseconds since the epoch, or in ISO 8601. */
   time: number | string;

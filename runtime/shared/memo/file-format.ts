@@ -19,7 +19,7 @@ const BYTES_PER_BLOCK_IN_HEADER = 16;
 
 export const MAX_HEADER_BYTES = FIXED_HEADER_BYTES + BYTES_PER_BLOCK_IN_HEADER * (MAX_BLOCKS + 1);
 
-export interface Block extends HashRange {
+interface Block extends HashRange {
   start: number;
   end: number;
   checksum: number;

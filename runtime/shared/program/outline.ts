@@ -5,7 +5,7 @@ import type { AnyNode, ImportDeclaration, Pattern } from 'acorn';
 import { isModuleSource, loaderOf, runEsbuild } from './compile.js';
 import { descend, isFunction, parse } from './syntax.js';
 
-export interface Import {
+interface Import {
   specifier: string;
   /** This is true for an import within a function, which loading the file does not run. */
   isLazy: boolean;
@@ -23,7 +23,7 @@ export interface Effect {
   line: number;
 }
 
-export interface Outline {
+interface Outline {
   /** This is the file as JavaScript, without its comments and its layout. */
   code: string;
   imports: Import[];

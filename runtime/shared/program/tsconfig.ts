@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import type * as GetTsconfig from 'get-tsconfig';
 import { messageOf } from '../errors.js';
 
-export interface Tsconfig {
+interface Tsconfig {
   path: string;
   /** These are the options, with those of the files that it extends. */
   compilerOptions: GetTsconfig.TsConfigJson.CompilerOptions;

@@ -10,7 +10,7 @@ import { deepCopy, isObject } from './copy.js';
 type Reducer<Sum, Value> = (sum: Sum, value: Value) => Sum;
 
 /** This is a reducer with the function that makes a first sum from a value. Neither changes a record. */
-export interface SafeReducer {
+interface SafeReducer {
   start(value: unknown): unknown;
   reduce: Reducer<unknown, unknown>;
 }

@@ -4,7 +4,7 @@ import { ANSWERED_HEADER, CHALLENGE_HEADER, newChallenge, PROOF_HEADER, prove, s
 import { MAX_MESSAGE_BYTES, socketLink, type SocketLink, type WireFormat } from './socket-link.js';
 import { tlsClientOptions } from './tls.js';
 
-export interface DialOptions {
+interface DialOptions {
   secret: string;
   format: WireFormat;
   maxMessageBytes?: number;

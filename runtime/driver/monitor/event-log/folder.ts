@@ -15,7 +15,7 @@ export interface LogFile extends FileInfo {
   modifiedAt?: number;
 }
 
-export interface PartListing {
+interface PartListing {
   parts: LogFile[];
   /** There is one message for each subfolder that cannot be read. */
   problems: string[];

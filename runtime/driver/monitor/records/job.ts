@@ -20,7 +20,7 @@ const NO_PROGRESS = {
   numFailedStages: 0,
 };
 
-export type JobProgress = typeof NO_PROGRESS;
+type JobProgress = typeof NO_PROGRESS;
 
 /** A job is LOST if its driver vanished while it ran. */
 export type JobStatus = 'RUNNING' | 'SUCCEEDED' | 'FAILED' | 'CANCELLED' | 'LOST';

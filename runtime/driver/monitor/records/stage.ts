@@ -14,8 +14,8 @@ const MAX_ERRORS = 10;
 
 /** A stage is LOST if its driver vanished while it ran. */
 export type StageEnd = 'COMPLETE' | 'FAILED' | 'CANCELLED' | 'LOST';
-export type StageStatus = 'PENDING' | 'ACTIVE' | 'SKIPPED' | StageEnd;
-export type TaskStatus = 'RUNNING' | 'SUCCESS' | 'FAILED' | 'KILLED';
+type StageStatus = 'PENDING' | 'ACTIVE' | 'SKIPPED' | StageEnd;
+type TaskStatus = 'RUNNING' | 'SUCCESS' | 'FAILED' | 'KILLED';
 
 export interface TaskRecord {
   readonly info: TaskInfo;

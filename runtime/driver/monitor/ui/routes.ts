@@ -47,7 +47,7 @@ export function requestOf(context: Context<WithStore>): PageRequest {
 }
 
 /** `render` gives the page as it is at the time of the call. */
-export type Respond = (context: Context<WithStore>, render: () => Html) => Response | Promise<Response>;
+type Respond = (context: Context<WithStore>, render: () => Html) => Response | Promise<Response>;
 
 export function pageRoutes(respond: Respond = (context, render) => context.html(render())): Hono<WithStore> {
   const routes = new Hono<WithStore>();

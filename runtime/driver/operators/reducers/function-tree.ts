@@ -4,7 +4,7 @@ import type { Program as EstreeProgram } from 'estree';
 import { require } from '../../../shared/closure/require.js';
 import { descend, isFunction, parse } from '../../../shared/program/syntax.js';
 
-export type Variable = EslintScope.Variable;
+type Variable = EslintScope.Variable;
 
 /** This is the syntax tree of one function, with its variables resolved. */
 export class FunctionTree {

@@ -19,7 +19,7 @@ interface Candidate {
   earlier?: DataType;
 }
 
-export interface KeptTypes {
+interface KeptTypes {
   struct: StructType;
   /** The values of these columns look like decimals or days. Only the user can tell whether they are. */
   ambiguous: { name: string; mayBe: Candidate['mayBe'] }[];

@@ -11,7 +11,7 @@ import { isWholeOrigin, resultOf, type Relation } from '../relations/relation.js
 import type { Catalog, Context, View } from '../text/context.js';
 import { queryOf, Source } from '../text/source.js';
 
-export type Build = (context: Context) => Relation | Promise<Relation>;
+type Build = (context: Context) => Relation | Promise<Relation>;
 export type Step = (relation: Relation, context: Context) => Relation | Promise<Relation>;
 
 /** A plan needs these parts of its session. */

@@ -103,7 +103,7 @@ export type Plain<T> = T extends number
       : T;
 
 /** A table turns records into rows of this type. A missing field is null, and a Map is read back as an object. */
-export type Stored<T> = T extends undefined
+type Stored<T> = T extends undefined
   ? null
   : T extends Date | Uint8Array
     ? T

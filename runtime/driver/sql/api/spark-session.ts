@@ -22,7 +22,7 @@ import { bindValues, planOfQuery, planOfViewNames } from './sql-text.js';
 import { DataStreamReader } from './stream-reader.js';
 
 /** A session takes the options of a SparkContext, which it starts, or a context that is running. */
-export type SparkSessionOptions = SparkContextOptions | { sparkContext: SparkContext };
+type SparkSessionOptions = SparkContextOptions | { sparkContext: SparkContext };
 
 /** This holds the oldest session of each context that has one. */
 const sessions = new WeakMap<SparkContext, SparkSession>();

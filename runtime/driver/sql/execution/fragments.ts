@@ -21,7 +21,7 @@ export type Origin =
   | { kind: 'rows'; node: PlanNode; fields: Field[] }
   | { kind: 'pieces'; node: PlanNode; fields: Field[]; header: TableHeader };
 
-export interface FragmentOptions extends Pick<FragmentOperation, 'output' | 'threads' | 'disabledOptimizers'> {
+interface FragmentOptions extends Pick<FragmentOperation, 'output' | 'threads' | 'disabledOptimizers'> {
   origins: ReadonlyMap<Input, Origin>;
   functions: Iterable<UserFunction>;
 }

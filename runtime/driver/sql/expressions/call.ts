@@ -114,7 +114,7 @@ export function call(naming: Naming, operands: readonly Expression[], template: 
 /**
  * The template of an aggregate puts these clauses after each call of one of DuckDB's aggregates, and within the call.
  */
-export interface AggregateClauses {
+interface AggregateClauses {
   /** This is the OVER clause, or nothing if the rows are grouped. */
   over: string;
   /** This is the ORDER BY of the DataFrame, for aggregates that depend on it, or nothing. */

@@ -20,7 +20,7 @@ import type { Query } from '../query/query.js';
 import type { TableFormat } from './options/read-options.js';
 import { sinkFormatOf, type AnyWriteOptions } from './options/write-options.js';
 
-export interface TableSave {
+interface TableSave {
   format: TableFormat;
   path: string;
   /** They have been checked. */

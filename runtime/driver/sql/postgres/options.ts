@@ -7,7 +7,7 @@ import type { Server } from '../../../shared/sql/postgres/plans.js';
 import type { Schema } from '../../../shared/sql/values/type-names.js';
 import { parseTableName } from './server/table-name.js';
 
-export interface PostgresOptions {
+interface PostgresOptions {
   /** The URL has the form `postgres://user:password@host:5432/database`. */
   url: string;
   /** At most this many tasks of the application are connected to the URL at once. The default is 8. */

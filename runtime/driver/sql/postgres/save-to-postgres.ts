@@ -6,7 +6,7 @@ import { serverOf, type PostgresWriteOptions } from './options.js';
 import { findTable } from './server/table-name.js';
 import type { Batch } from './write/batches.js';
 
-export interface PostgresSave {
+interface PostgresSave {
   /** They have been checked. */
   options: PostgresWriteOptions;
   call: Call;

@@ -29,7 +29,7 @@ export interface LoggedBatch {
 }
 
 /** Two queries are the same if they agree in these. */
-export type QueryIdentity = Omit<QueryRecord, 'id'>;
+type QueryIdentity = Omit<QueryRecord, 'id'>;
 
 export class StreamLog {
   /** This has, for each source, the files of all recorded batches by their paths. */

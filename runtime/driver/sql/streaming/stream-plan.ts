@@ -9,7 +9,7 @@ import { refuseStatefulOperators } from './stateful-operators.js';
 import { StreamTable } from './stream-table.js';
 
 /** This gives the files that a source has in one batch. */
-export type FilesOf = (source: StreamTable) => InputFile[];
+type FilesOf = (source: StreamTable) => InputFile[];
 
 export class StreamPlan {
   readonly sources: StreamTable[] = [];

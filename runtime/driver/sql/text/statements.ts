@@ -2,7 +2,7 @@
 import { BrazierError } from '../../../shared/errors.js';
 import { isKeyword, nameOf, tokensOf, type Token } from './tokens.js';
 
-export type Statement =
+type Statement =
   | { kind: 'query' | 'describe' | 'explain'; query: string }
   | { kind: 'createView'; name: string; query: string; replaces: boolean }
   | { kind: 'dropView'; name: string; mustExist: boolean }

@@ -29,7 +29,7 @@ const REFUSED_FUNCTIONS = new Set(['setseed', 'nextval', 'setval', 'write_log', 
 
 const FORMATS = ['parquet', 'csv', 'json', 'text'] as const;
 
-export interface Replacement extends Edit {
+interface Replacement extends Edit {
   input: Input;
 }
 

@@ -28,7 +28,7 @@ export interface OrderNode {
   expression: ExpressionNode;
 }
 
-export type ModifierNode =
+type ModifierNode =
   | { type: 'DISTINCT_MODIFIER'; distinct_on_targets: ExpressionNode[] }
   | { type: 'ORDER_MODIFIER'; orders: OrderNode[] }
   | { type: 'LIMIT_MODIFIER'; limit: ExpressionNode | null; offset: ExpressionNode | null; limit_type: string };

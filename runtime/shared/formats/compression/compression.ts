@@ -1,6 +1,6 @@
 import { BrazierError, messageOf } from '../../errors.js';
 
-export type Compression = 'gzip' | 'zstd' | 'bzip2' | 'zip';
+type Compression = 'gzip' | 'zstd' | 'bzip2' | 'zip';
 
 const EXTENSIONS: [Compression, RegExp][] = [
   ['gzip', /\.gz$/i],

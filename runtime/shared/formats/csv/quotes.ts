@@ -8,7 +8,7 @@ import { CR, LF, lineEnd, wholeLines } from '../input/lines.js';
 import type { CsvSyntax } from './syntax.js';
 
 /** This says whether the place after some whole lines is inside a quoted cell, going by their quotes. */
-export interface QuoteState {
+interface QuoteState {
   /** This is true if `isInside` is right no matter what came before the lines. */
   isCertain: boolean;
   /**

@@ -14,7 +14,7 @@ import { normalName, type Layout, type WantedColumns } from './header.js';
 export type RowMaker = (cells: string[]) => object;
 
 /** This says where a field of a row comes from. With neither a cell nor a folder, the file lacks it, and it is null. */
-export interface FieldSource {
+interface FieldSource {
   name: string;
   /** It is undefined if the text stays as it is. */
   type: ColumnType | undefined;

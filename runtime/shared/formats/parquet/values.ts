@@ -4,10 +4,10 @@ import { hasFields, kindOf, unwritable } from '../output/encoder.js';
 import { isList } from './infer.js';
 import type { DecimalType, Scalar, Type } from '../../file-options/parquet-schema.js';
 
-export type Prepare = (value: unknown) => unknown;
+type Prepare = (value: unknown) => unknown;
 
 /** This counts about how many bytes the values take. */
-export interface Tally {
+interface Tally {
   bytes: number;
 }
 

@@ -36,7 +36,7 @@ const TRANSACTIONS = {
   write: 'BEGIN ISOLATION LEVEL READ COMMITTED',
 };
 
-export type TextRow = Record<string, string>;
+type TextRow = Record<string, string>;
 export type Callback = (error: Error | null | undefined, result: QueryResult) => void;
 
 /** This is one connection. Its statements run in turn, and it is cut when its signal aborts. */

@@ -4,7 +4,7 @@ import { travelsByName } from '../../closure/by-name.js';
 import { sparkMurmur3, xxHash64 } from './hash-algorithms.js';
 
 /** A number is a 32-bit integer and a bigint a 64-bit one. Other numbers say what they are. */
-export type Hashable =
+type Hashable =
   | null
   | number
   | bigint

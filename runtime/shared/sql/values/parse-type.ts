@@ -6,7 +6,7 @@ const MAX_DEPTH = 100;
 const TOKEN = /"(?:[^"]|"")*"|`(?:[^`]|``)*`|'(?:[^']|'')*'|[\p{L}\p{N}_]+|\S/gu;
 
 /** Gives DuckDB's spelling of a simple type's name, or undefined if there is no such type. */
-export type SimpleTypeLookup = (name: string) => string | undefined;
+type SimpleTypeLookup = (name: string) => string | undefined;
 
 class TypeParser {
   private readonly tokens: string[];

@@ -27,7 +27,7 @@ const TONES = {
 } as const;
 
 export type Status = keyof typeof TONES;
-export type Tone = 'active' | 'good' | 'bad' | 'warn' | 'quiet';
+type Tone = 'active' | 'good' | 'bad' | 'warn' | 'quiet';
 
 export const toneOf = (status: Status): Tone => TONES[status][0];
 export const labelOf = (status: Status): string => TONES[status][1];

@@ -16,7 +16,7 @@ export interface Column<Row> {
   optional?: boolean;
 }
 
-export interface Table<Row> {
+interface Table<Row> {
   /** The table's URL parameters begin with this name, so that an order and a page can be linked to. */
   name: string;
   columns: Column<Row>[];

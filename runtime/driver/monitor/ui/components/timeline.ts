@@ -24,7 +24,7 @@ export interface Bar {
   href?: string;
 }
 
-export interface Track {
+interface Track {
   name: string;
   bars: Bar[];
 }

@@ -24,7 +24,7 @@ import { runHref, runKey } from './runs.js';
 
 const MAX_CHOICES = 200;
 
-export interface Comparison {
+interface Comparison {
   a: StatusStore;
   b: StatusStore;
 }

@@ -20,7 +20,7 @@ const WHOLE_DOUBLES = /("sample_rate"|"id":"DOUBLE","type_info":null\},"is_null"
 const QUOTED = /"[^"]*"|(?:'[^']*')+/g;
 const PRINT = 'SELECT json_deserialize_sql(tree) FROM unnest($1) AS trees(tree)';
 
-export interface QueryOperators extends Selection {
+interface QueryOperators extends Selection {
   /** These were off for this query, and must be so in its tasks. */
   disabledOptimizers: string[];
 }

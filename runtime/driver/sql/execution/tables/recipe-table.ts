@@ -6,7 +6,7 @@ import { PlannedTable, type TableContext } from './planned-table.js';
 
 const BYTES_PER_VALUE = 16;
 
-export interface RecipeSource {
+interface RecipeSource {
   label: string;
   /** The recipe's records are rows, or the pieces in which a cached or checkpointed table is kept. */
   kind: 'rows' | 'pieces';

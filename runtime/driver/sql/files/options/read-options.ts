@@ -17,7 +17,7 @@ import { fieldsOfSchema, type Schema } from '../../../../shared/sql/values/type-
 
 export type TableFormat = 'parquet' | 'csv' | 'json' | 'text';
 
-export interface TableReadOptions extends ReadOptions {
+interface TableReadOptions extends ReadOptions {
   /**
    * This gives the columns and their types, such as `{ id: 'bigint', total: 'decimal(12,2)' }` or
    * `'id bigint, name string'`.

@@ -12,7 +12,7 @@ import type { FileContext } from '../listing/context.js';
 import { PathTable, type PrunedTable, type TableInput } from '../listing/path-table.js';
 import { takeSample } from './sample-table.js';
 
-export interface TextInput extends TableInput {
+interface TextInput extends TableInput {
   scan: TextScan;
   /** Without this or declared columns, every column is a string. */
   infersTypes?: boolean;

@@ -19,7 +19,7 @@ import { comparableOf, type Comparable, type ServerTraits } from './comparable.j
 import type { Source } from './source.js';
 import type { SourceColumn } from './values.js';
 
-export interface PushedFilters {
+interface PushedFilters {
   conditions: string[];
   /** Every filter is among the conditions. */
   isComplete: boolean;

@@ -7,7 +7,7 @@ import type { Source } from './source.js';
 import type { SourceColumn } from './values.js';
 
 /** Gives the conditions of up to `count` partitions. Every row that is read meets `filters`. */
-export type Partitioner = (count: number, filters: string[]) => Promise<string[][]>;
+type Partitioner = (count: number, filters: string[]) => Promise<string[][]>;
 
 /** Each gives the value that lies `step` of `$1` steps from `low` to `high`. Numerics cannot overflow on the way. */
 const BETWEEN_NUMBERS = 'low::numeric + (high::numeric - low::numeric) * step / $1';

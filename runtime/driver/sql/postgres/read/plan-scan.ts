@@ -20,7 +20,7 @@ const MIN_TASK_BYTES = 4 * MIB;
 const MIN_BYTES_PER_VALUE = 8;
 const MAX_SHOWN_CONDITIONS = 300;
 
-export interface ScanToPlan extends ScanHints {
+interface ScanToPlan extends ScanHints {
   engine: QueryEngine;
   server: Server;
   source: Source;

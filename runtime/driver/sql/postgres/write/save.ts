@@ -18,7 +18,7 @@ import { createStaging, dropStaging, findAbandonedStaging, reserveStagingName } 
 import { targetOf, type Mode, type Target } from './target.js';
 import { encodedValue } from './values.js';
 
-export interface SaveContext {
+interface SaveContext {
   engine: QueryEngine;
   query: Query;
   call: Call;
@@ -26,7 +26,7 @@ export interface SaveContext {
   signal: AbortSignal;
 }
 
-export interface SaveRequest {
+interface SaveRequest {
   table: string;
   mode: Mode;
   key: string[];

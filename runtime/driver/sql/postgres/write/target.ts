@@ -10,7 +10,7 @@ import { checkName, type TableName } from '../server/table-name.js';
 
 export type Mode = 'error' | 'append' | 'overwrite' | 'upsert';
 
-export interface TargetColumn {
+interface TargetColumn {
   name: string;
   /** This is the type as Postgres's SQL. */
   type: string;
