@@ -65,6 +65,9 @@ brazier
 
 addPodCommands(brazier);
 
+// This comes after the commands, which would otherwise inherit it.
+brazier.showHelpAfterError('To run a program, use: brazier run FILE. For the other commands, see: brazier --help');
+
 // A reader such as `head` may stop early, which is no failure of a command that only prints.
 brazier.hook('preAction', (_root, command) => {
   if (!['logs', 'sql', 'status'].includes(command.name())) return;

@@ -28,6 +28,7 @@ export async function sql(argument: string | undefined, options: SqlOptions): Pr
   // A statement that is refused stops the script before any other has run.
   const kinds = statements.map((statement) => statementOf(statement).kind);
   const values = parseAssignments('--param', options.param);
+  checkParameters(script.text, values);
   const spark = await SparkSession.create({ appName: 'sql' });
   try {
     for (const [index, statement] of statements.entries()) {
@@ -86,6 +87,15 @@ function statementsOf(script: string): string[] {
 
 function firstLineOf(statement: string): number {
   return statement.search(/[^\n]/) + 1;
+}
+
+function checkParameters(script: string, values: Record<string, string>): void {
+  for (const { kind, text } of tokensOf(script)) {
+    if (kind !== 'parameter' || text === '?') continue;
+    const name = text.slice(1);
+    if (Object.hasOwn(values, name)) continue;
+    throw new BrazierError('INVALID_ARGUMENT', `The SQL uses ${text}, which has no value. Add --param ${name}=VALUE.`);
+  }
 }
 
 function valuesNamedIn(statement: string, values: Record<string, string>): Record<string, string> {

@@ -23,6 +23,11 @@ test('a program of several files runs with nothing installed beside it', async (
   expect(JSON.parse(line)).toEqual([[11, 21], ['a b', '--verbose'], 'local[1]', 5]);
 });
 
+test('a program in the place of a command points to run', async () => {
+  const stderr = expect.stringMatching(/unknown command 'main\.ts'\n.*brazier run FILE/);
+  expect(await brazier(['main.ts'])).toEqual({ code: 1, stdout: '', stderr });
+});
+
 test('a CommonJS program runs, and its exit code is kept', async () => {
   const program = "console.log(typeof require('brazier').SparkContext); process.exitCode = 7;";
   expect(await run({ 'main.js': program }, 'main.js')).toMatchObject({ code: 7, stdout: 'function\n' });

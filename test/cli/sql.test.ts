@@ -69,3 +69,14 @@ test('an error that quotes its cause does not print it again', async () => {
   const { stderr } = await sql(['cut.jsonl'], { files: { 'cut.jsonl': '{"a": 1}\n{"a' } });
   expect(stderr.match(/is not JSON/g)).toHaveLength(1);
 });
+
+test('a value that is missing names its option, before any statement runs', async () => {
+  const stderr = expect.stringContaining('$day, which has no value. Add --param day=VALUE.');
+  const result = await sql(["SELECT '$text', $shop; SELECT $day", '--param', 'shop=1']);
+  expect(result).toEqual({ code: 1, stdout: '', stderr });
+});
+
+test('an unknown view gets advice that SQL alone can follow', async () => {
+  const stderr = expect.stringContaining('Make one with CREATE TEMP VIEW');
+  expect(await sql(['FROM orders'])).toEqual({ code: 1, stdout: '', stderr });
+});

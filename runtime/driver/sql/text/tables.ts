@@ -110,7 +110,7 @@ export function unknownView(name: string, views: ReadonlyMap<string, unknown>): 
   const guess = views.size > 0 ? nearest(name.toLowerCase(), [...views.keys()]) : undefined;
   const advice = guess
     ? `Did you mean ${guess}?`
-    : "Make one with createOrReplaceTempView, or quote a path: 'a.parquet'.";
+    : "Make one with CREATE TEMP VIEW or createOrReplaceTempView, or quote a path: 'a.parquet'.";
   return new BrazierError('UNKNOWN_TABLE', `There is no view named ${name}. ${advice}`);
 }
 
