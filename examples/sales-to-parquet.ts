@@ -1,5 +1,5 @@
 // Joins orders (CSV) with customers (JSON Lines), and writes Parquet with a folder for each country.
-// Usage: brazier run examples/sales-to-parquet.ts ORDERS CUSTOMERS OUTPUT
+// Usage: brazier run sales-to-parquet.ts ORDERS CUSTOMERS OUTPUT
 import { SparkContext } from 'brazier';
 
 interface Customer {
