@@ -13,6 +13,9 @@ const ORDERED_FIELD = /(^columns|Columns|^schema)$/;
 /** Version 1 had no such field, though a lineage that it stored may have one now. */
 const FIELDS_ADDED_IN_VERSION_2 = new Set(['outerKeys']);
 
+/** These fields make an operation faster, and change no result. */
+const HINTS = new Set(['areKeysUnused']);
+
 /**
  * This hashes the parts of one node. It takes any plain data, so a new operation is covered with no code here. An
  * operation must hold nothing that differs between runs, except call sites.
@@ -58,7 +61,7 @@ export class PlanHasher {
     hash.update('[');
     for (const name of Object.keys(object).sort()) {
       const field = object[name];
-      if (field === undefined || (name === 'site' && isCallSite(field))) continue;
+      if (field === undefined || HINTS.has(name) || (name === 'site' && isCallSite(field))) continue;
       if (ORDERED_FIELD.test(name) && !Array.isArray(field)) this.add('options', Object.keys(field ?? {}));
       if (FIELDS_ADDED_IN_VERSION_2.has(name)) this.add('options', [name, field]);
       else this.addValue(hash, [name, field]);

@@ -1,6 +1,7 @@
 import type { CallSite } from '../../shared/closure/call-site.js';
 import type { NodeSpec } from '../../shared/plan/node-spec.js';
 import type { PlanNode } from '../../shared/plan/node.js';
+import type { SortOperation } from '../../shared/plan/operation.js';
 import { partitionFunction } from '../../shared/plan/partition-function.js';
 import { asPair } from '../../shared/record-functions/records.js';
 import { compareKeys } from '../../shared/values/order.js';
@@ -19,12 +20,17 @@ import { sampleRanges } from './range-bounds.js';
 import { keyBy, step } from './transformations.js';
 
 export function sortByKey(pairs: Recipe, ascending: boolean, numPartitions: number | undefined): Recipe {
+  return sortPairs(pairs, { kind: 'sort', ascending }, numPartitions);
+}
+
+function sortPairs(pairs: Recipe, operation: SortOperation, numPartitions: number | undefined): Recipe {
+  const { ascending } = operation;
   checkAscending(ascending);
   if (numPartitions !== undefined) checkPartitions(numPartitions);
   return pairs.derive('sortByKey', pairs.engine.callSite(), async (parent, recipe, scope) => {
     const partitioner = await sampleRanges(parent, numPartitions ?? parent.numPartitions, ascending, recipe, scope);
     const dependencies = [shuffleOf(parent, partitioner, recipe)];
-    return { operation: { kind: 'sort', ascending }, dependencies, partitioner };
+    return { operation, dependencies, partitioner };
   });
 }
 
@@ -35,7 +41,8 @@ export function sortBy<T>(
   numPartitions: number | undefined,
 ): Recipe {
   checkKeyFunction('sortBy', keyOf);
-  return source.engine.asOperator('sortBy', () => values(sortByKey(keyBy(source, keyOf), ascending, numPartitions)));
+  const operation: SortOperation = { kind: 'sort', ascending, areKeysUnused: true };
+  return source.engine.asOperator('sortBy', () => values(sortPairs(keyBy(source, keyOf), operation, numPartitions)));
 }
 
 export function repartitionAndSortWithinPartitions<K>(

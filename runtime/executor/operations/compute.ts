@@ -85,7 +85,7 @@ async function operate(run: TaskRun, node: StageNode, partition: number): Promis
     case 'join':
       return join(run, node, inputs, operation);
     case 'sort':
-      return sort(run, node, await inputs[0](), operation.ascending);
+      return sort(run, node, await inputs[0](), operation);
     case 'writeCheckpoint':
       return run.flow([await (await checkpoints()).writeCheckpoint(run, await inputs[0](), operation)]);
     case 'readCheckpoint':

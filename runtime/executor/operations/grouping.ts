@@ -1,6 +1,8 @@
 // These operations bring the values of each key together.
 import { formatSite } from '../../shared/closure/call-site.js';
+import type { SortOperation } from '../../shared/plan/operation.js';
 import type { StageNode } from '../../shared/plan/stage.js';
+import type { LazyPairs } from '../../shared/values/frames.js';
 import { valueIn } from '../../shared/values/lazy-column.js';
 import { NumericTextSample } from '../../shared/values/numeric-text.js';
 import { Grouper } from '../spill/grouper.js';
@@ -26,31 +28,28 @@ export const grouping: Tail = {
   each: (key, value) => `grouper.add(input, ${key}, ${value});`,
 };
 
-export async function sort(run: TaskRun, node: StageNode, input: Flow, ascending: boolean): Promise<Flow> {
-  const sorter = new Sorter(run.workspace, ascending);
+/** Pairs that come straight from a shuffle go to `addAll` unbuilt. Any others run into the tail. */
+async function holdAll(input: Flow, tail: Tail, sink: object, addAll: (pairs: LazyPairs) => void): Promise<void> {
+  if (!(input instanceof ShuffleFlow)) return input.drain(tail, sink);
+  for (const pairs of input.lazyPairs()) addAll(pairs);
+}
+
+export async function sort(run: TaskRun, node: StageNode, input: Flow, operation: SortOperation): Promise<Flow> {
+  const sorter = new Sorter(run.workspace, operation.ascending);
   const sample = new NumericTextSample();
-  if (input instanceof ShuffleFlow) {
-    for (const pairs of input.lazyPairs()) {
-      sample.offerAll(pairs.keys.length, (row) => valueIn(pairs.keys, row));
-      sorter.addAll(pairs);
-    }
-  } else {
-    await input.drain(sorting, { sorter, sample });
-  }
+  await holdAll(input, sorting, { sorter, sample }, (pairs) => {
+    sample.offerAll(pairs.keys.length, (row) => valueIn(pairs.keys, row));
+    sorter.addAll(pairs);
+  });
   const warning = sample.warningFor(node.operator, formatSite(node.site));
   if (warning) run.warn(warning.key, warning.message);
-  return run.flow(sorter.sorted());
+  return run.flow(sorter.sorted(!operation.areKeysUnused));
 }
 
 export async function group(run: TaskRun, inputs: Input[]): Promise<Flow> {
   const grouper = new Grouper(run.workspace, inputs.length);
   for (const [input, open] of inputs.entries()) {
-    const flow = await open();
-    if (flow instanceof ShuffleFlow) {
-      for (const pairs of flow.lazyPairs()) grouper.addAll(input, pairs);
-    } else {
-      await flow.drain(grouping, { grouper, input });
-    }
+    await holdAll(await open(), grouping, { grouper, input }, (pairs) => grouper.addAll(input, pairs));
   }
   return run.flow(grouper.groups());
 }

@@ -1,8 +1,8 @@
-// Brotli is part of Node. At quality 1 it is nearly as fast as Zstandard, which Node 20 lacks. LZ4 is faster, but has no
+// Brotli is part of Node. At quality 0 it is nearly as fast as Zstandard, which Node 20 lacks. LZ4 is faster, but has no
 // entropy coding and a window of only 64 KiB, so it leaves three times as many bytes of text.
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-const PARAMS = { [constants.BROTLI_PARAM_QUALITY]: 1 };
+const PARAMS = { [constants.BROTLI_PARAM_QUALITY]: 0 };
 /** For less than this, starting the compressor takes longer than compressing. */
 const MIN_BYTES = 4096;
 /** Bytes that shrink less than this, such as random numbers, are also the slowest to compress and to decompress. */

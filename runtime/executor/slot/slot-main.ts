@@ -23,6 +23,9 @@ let current: TaskRun | undefined;
 let profiler: SlotProfiler | undefined;
 
 showOriginalLines();
+// A thread's first transfer of a buffer makes V8 throw away all optimized code that uses typed arrays. Now there is none.
+const firstTransferred = new ArrayBuffer(1);
+structuredClone(firstTransferred, { transfer: [firstTransferred] });
 
 parentPort!.on('message', (message: ToSlot) => {
   switch (message.type) {

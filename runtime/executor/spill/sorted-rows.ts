@@ -68,9 +68,8 @@ function sortByNumber(
   end: number,
   onTie: OnTie,
 ): void {
-  const { rows, digits } = radix;
   const sortBy = (half: number, from: number, to: number) => {
-    for (let i = from; i < to; i++) digits[i] = sortableHalf(keys.numberAt(rows[i]), half) ^ flip;
+    takeHalves(radix, keys, flip, from, to, half);
     radix.sort(from, to);
   };
   sortBy(HIGH, start, end);
@@ -88,7 +87,6 @@ function sortByString(
   end: number,
   onTie: OnTie,
 ): void {
-  const { rows, digits } = radix;
   const charactersPerDigit = keys.isWide ? 2 : 4;
   // Each three numbers are the start and end of a range still to sort, and the offset up to which its keys agree.
   const pending = [start, end, 0];
@@ -98,13 +96,31 @@ function sortByString(
     offset = pending.pop()!;
     const to = pending.pop()!;
     const from = pending.pop()!;
-    let ended = from;
-    while (ended < to && keys.lengthAt(rows[ended]) <= offset) ended++;
+    const haveEnded = allEndBy(radix, keys, from, to, offset);
     // When every key of the range has ended, they differ at most in trailing NUL characters, so length decides.
-    if (ended === to) for (let i = from; i < to; i++) digits[i] = keys.lengthAt(rows[i]) ^ flip;
-    else for (let i = from; i < to; i++) digits[i] = keys.charactersAt(rows[i], offset) ^ flip;
+    if (haveEnded) takeLengths(radix, keys, flip, from, to);
+    else takeCharacters(radix, keys, flip, from, to, offset);
     radix.sort(from, to);
-    if (ended < to) radix.forEachTie(from, to, refineLater);
+    if (!haveEnded) radix.forEachTie(from, to, refineLater);
     else if (onTie) radix.forEachTie(from, to, onTie);
   }
+}
+
+// Each long loop is a function of its own. V8 would otherwise compile its caller again for each loop that it reaches.
+
+function takeHalves({ rows, digits }: RadixSort, keys: HeldColumn, flip: number, from: number, to: number, half: number) {
+  for (let i = from; i < to; i++) digits[i] = sortableHalf(keys.numberAt(rows[i]), half) ^ flip;
+}
+
+function takeLengths({ rows, digits }: RadixSort, keys: HeldColumn, flip: number, from: number, to: number) {
+  for (let i = from; i < to; i++) digits[i] = keys.lengthAt(rows[i]) ^ flip;
+}
+
+function takeCharacters({ rows, digits }: RadixSort, keys: HeldColumn, flip: number, from: number, to: number, offset: number) {
+  for (let i = from; i < to; i++) digits[i] = keys.charactersAt(rows[i], offset) ^ flip;
+}
+
+function allEndBy({ rows }: RadixSort, keys: HeldColumn, from: number, to: number, offset: number): boolean {
+  for (let i = from; i < to; i++) if (keys.lengthAt(rows[i]) > offset) return false;
+  return true;
 }

@@ -41,9 +41,10 @@ export class Sorter extends Spillable {
     }
   }
 
-  *sorted(): Generator<Pairs> {
+  /** Without `needsKeys`, the pairs may have zeros for keys. */
+  *sorted(needsKeys = true): Generator<Pairs> {
     if (this.runs.isEmpty) {
-      yield* this.takeSorted();
+      yield* this.takeSorted(needsKeys);
       return this.release();
     }
     this.spill();
@@ -58,10 +59,10 @@ export class Sorter extends Spillable {
 
   protected spill(): void {
     this.workspace.running.count('memoryBytesSpilled', Math.round(this.measure()));
-    this.runs.add(this.takeSorted());
+    this.runs.add(this.takeSorted(true));
   }
 
-  private *takeSorted(): Generator<Pairs> {
+  private *takeSorted(needsKeys: boolean): Generator<Pairs> {
     const { keys, values } = this;
     this.keys = new HeldBatches();
     this.values = new HeldBatches();
@@ -69,7 +70,7 @@ export class Sorter extends Spillable {
     values.seal();
     const rows = rowsByKey(keys, this.ascending);
     const batchSize = this.batchSize();
-    const gatherKeys = keys.inOrderOf(rows);
+    const gatherKeys = needsKeys ? keys.inOrderOf(rows) : (from: number, to: number) => new Int32Array(to - from);
     const gatherValues = values.inOrderOf(rows);
     for (let from = 0; from < rows.length; from += batchSize) {
       const to = Math.min(from + batchSize, rows.length);

@@ -46,6 +46,13 @@ export interface Combiner {
   merge: CapturedReducer;
 }
 
+export interface SortOperation {
+  kind: 'sort';
+  ascending: boolean;
+  /** If this is set, nothing reads the keys of the sorted pairs, so they need not be built. */
+  areKeysUnused?: true;
+}
+
 /** An operation says what a node does with its inputs, which are the partitions that its dependencies name, in their order. */
 export type Operation =
   /** It has no input. The split is the partition's records, as frames. */
@@ -80,7 +87,7 @@ export type Operation =
   /** It gives `[key, [left, right]]`. A kept side without a match is paired with null. */
   | { kind: 'join'; keepLeft: boolean; keepRight: boolean }
   /** It sorts pairs by key, and keeps the order of equal keys. */
-  | { kind: 'sort'; ascending: boolean }
+  | SortOperation
   | FragmentOperation
   | CheckpointOperation;
 

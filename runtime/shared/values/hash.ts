@@ -35,15 +35,9 @@ export function mix(bits: number): number {
   return bits ^ (bits >>> 16);
 }
 
-export const STRING_HASH_SEED = 0x811c9dc5 | 0;
-
-export function hashWithCode(hash: number, code: number): number {
-  return Math.imul(hash ^ code, 0x01000193);
-}
-
 function hashString(text: string): number {
-  let hash = STRING_HASH_SEED;
-  for (let i = 0; i < text.length; i++) hash = hashWithCode(hash, text.charCodeAt(i));
+  let hash = 0x811c9dc5 | 0;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
   return mix(hash);
 }
 

@@ -1,16 +1,22 @@
 // This code runs for each record. With open addressing in one typed array, a probe touches one cache line, and there is no limit of 2^24 entries.
 import { ColumnBuilder, type Column } from './column.js';
-import { hashKey, hashWithCode, mix, STRING_HASH_SEED } from './hash.js';
+import { hashKey } from './hash.js';
 import { keysEqual } from './equality.js';
 import { templateOf } from './key-template.js';
 import { PackedKeys } from './packed-keys.js';
+import { MAX_SHORT_LENGTH, NOT_ASCII, ShortStrings } from './short-strings.js';
 
 /** A string this long may be a view of a whole chunk of input, which it keeps alive. */
 const MIN_SLICED_LENGTH = 13;
 /** The table takes this much as it grows, when the old one and the new one are both alive. */
 const MAX_TABLE_BYTES_PER_KEY = 48;
+const FIRST_CELLS = 16;
+/** With more room than this for each key, an array by key would be larger than the hash table. */
+const MAX_DENSE_ROOM_PER_KEY = 12;
+const MAX_DENSE_LENGTH = 2 ** 28;
+const DENSE_GROWTH = 1.25;
 
-const NO_SHORT_KEYS = new Int32Array(0);
+const NO_DENSE_KEYS = new Int32Array(0);
 
 /** Numbers distinct keys from 0, in the order of their arrival. Keys compare by value. */
 export class KeyIndex {
@@ -20,32 +26,37 @@ export class KeyIndex {
   private isPacking = false;
   /** These are the keys that are not packed, whose ids follow those of the packed ones. */
   private readonly keys = new ColumnBuilder();
-  /** Each key has two cells: its hash, and its id + 1. */
-  private cells = new Int32Array(16);
-  private mask = 14;
-  /** This holds, by id, the characters and the length of each short ASCII key. */
-  private shortKeys = NO_SHORT_KEYS;
-  /** While this holds, equal hashes mean equal keys. */
+  /** The whole numbers below its length need no hash, as with most ids. Each is the index of its id + 1. */
+  private dense = NO_DENSE_KEYS;
+  private shortStrings: ShortStrings | null = null;
+  /** Each other key has two cells: its hash, and its id + 1. */
+  private cells = new Int32Array(FIRST_CELLS);
+  private mask = FIRST_CELLS - 2;
+  private keysInCells = 0;
+  /** While this holds for the keys in the cells, equal hashes mean equal keys. */
   private allIntegers = true;
 
   /** An index that may give back `copies` of its keys is much faster for those that are arrays or plain objects. */
   constructor(private readonly givesBack: 'originals' | 'copies' = 'originals') {}
 
   get bytes(): number {
-    const keyBytes = this.keys.bytes + (this.packedKeys?.bytes ?? 0) + this.shortKeys.byteLength;
-    return keyBytes + this.size * MAX_TABLE_BYTES_PER_KEY;
+    const keyBytes = this.keys.bytes + (this.packedKeys?.bytes ?? 0);
+    const otherTableBytes = 2 * this.dense.byteLength + (this.shortStrings?.bytes ?? 0);
+    return keyBytes + this.keysInCells * MAX_TABLE_BYTES_PER_KEY + otherTableBytes;
   }
 
   /** Gives the key's id. A new key gets the next one, which is the former `size`. */
   add(key: unknown): number {
-    if (typeof key === 'string' && key.length < MIN_SLICED_LENGTH) return this.lookUpShort(key, true);
+    if (typeof key === 'string' && key.length <= MAX_SHORT_LENGTH) return this.addShort(key);
+    if (this.isDense(key)) return this.addDense(key | 0);
     if (typeof key === 'object' && key !== null) return this.addObject(key);
     return this.addAny(key);
   }
 
   /** Gives the key's id, or -1. */
   find(key: unknown): number {
-    if (typeof key === 'string' && key.length < MIN_SLICED_LENGTH) return this.lookUpShort(key, false);
+    if (typeof key === 'string' && key.length <= MAX_SHORT_LENGTH) return this.findShort(key);
+    if (this.isDense(key)) return this.dense[key | 0] - 1;
     const isPacked = this.isPacking && this.packedKeys!.pack(key, false);
     return isPacked ? this.cells[this.probePacked() + 1] - 1 : this.findAny(key);
   }
@@ -68,7 +79,13 @@ export class KeyIndex {
     const { cells } = this;
     const hashes = new Int32Array(this.size);
     for (let at = 0; at < cells.length; at += 2) if (cells[at + 1] !== 0) hashes[cells[at + 1] - 1] = cells[at];
+    if (this.keysInCells === this.size) return hashes;
+    for (let id = 0; id < hashes.length; id++) if (hashes[id] === 0) hashes[id] = hashKey(this.keyAt(id));
     return hashes;
+  }
+
+  private isDense(key: unknown): key is number {
+    return typeof key === 'number' && (key | 0) === key && key >= 0 && key < this.dense.length;
   }
 
   private addAny(key: unknown): number {
@@ -91,6 +108,7 @@ export class KeyIndex {
     if (id >= 0) return id;
     packedKeys!.pushCurrent();
     this.isPacking = packedKeys!.isWorthwhile;
+    this.size++;
     return this.occupy(at, packedKeys!.currentHash);
   }
 
@@ -112,46 +130,23 @@ export class KeyIndex {
     }
   }
 
-  /** Comparing strings would fetch the stored one from anywhere in the heap. Short ones are compared as three integers. */
-  private lookUpShort(key: string, mayAdd: boolean): number {
-    let first = 0;
-    let second = 0;
-    let third = 0;
-    let allCodes = 0;
-    let hash = STRING_HASH_SEED;
-    for (let i = 0; i < key.length; i++) {
-      const code = key.charCodeAt(i);
-      hash = hashWithCode(hash, code);
-      allCodes |= code;
-      third = (third << 7) | (second >>> 25);
-      second = (second << 7) | (first >>> 25);
-      first = (first << 7) | code;
-    }
-    if (allCodes > 127) return mayAdd ? this.addAny(key) : this.findAny(key);
-    third |= (key.length + 1) << 24;
-    hash = mix(hash);
-    const { cells, mask, shortKeys } = this;
-    let at = (hash << 1) & mask;
-    for (; cells[at + 1] !== 0; at = (at + 2) & mask) {
-      if (cells[at] !== hash) continue;
-      const id = cells[at + 1] - 1;
-      if (shortKeys[3 * id] === first && shortKeys[3 * id + 1] === second && shortKeys[3 * id + 2] === third) return id;
-    }
-    if (!mayAdd) return -1;
-    this.keepShort(first, second, third);
-    return this.insert(key, hash, at);
+  private addShort(key: string): number {
+    const id = (this.shortStrings ??= new ShortStrings()).idOf(key, this.size);
+    if (id === this.size) this.keep(key);
+    return id === NOT_ASCII ? this.addAny(key) : id;
   }
 
-  private keepShort(first: number, second: number, third: number): void {
-    const at = 3 * this.size;
-    if (at >= this.shortKeys.length) {
-      const larger = new Int32Array(2 * at + 12);
-      larger.set(this.shortKeys);
-      this.shortKeys = larger;
+  private findShort(key: string): number {
+    const id = this.shortStrings?.idOf(key, -1) ?? NOT_ASCII;
+    return id === NOT_ASCII ? this.findAny(key) : id;
+  }
+
+  private addDense(key: number): number {
+    if (this.dense[key] === 0) {
+      this.keep(key);
+      this.dense[key] = this.size;
     }
-    this.shortKeys[at] = first;
-    this.shortKeys[at + 1] = second;
-    this.shortKeys[at + 2] = third;
+    return this.dense[key] - 1;
   }
 
   private probe(key: unknown, hash: number): number {
@@ -166,18 +161,44 @@ export class KeyIndex {
 
   private insert(key: unknown, hash: number, at: number): number {
     if (typeof key !== 'number' || (key | 0) !== key) this.allIntegers = false;
-    this.isPacking = false;
-    this.keys.push(key === 0 ? 0 : detached(key));
+    this.keep(key === 0 ? 0 : detached(key));
     return this.occupy(at, hash);
   }
 
-  private occupy(at: number, hash: number): number {
-    const id = this.size;
+  private keep(key: unknown): void {
+    this.isPacking = false;
+    this.keys.push(key);
     this.size++;
+  }
+
+  /** Enters the latest key in the cells, and gives its id. */
+  private occupy(at: number, hash: number): number {
     this.cells[at] = hash;
-    this.cells[at + 1] = id + 1;
-    if (id * 4 >= this.mask) this.grow();
-    return id;
+    this.cells[at + 1] = this.size;
+    if (this.keysInCells++ * 4 >= this.mask && !this.moveToDense()) this.grow();
+    return this.size - 1;
+  }
+
+  /** Empties the cells, if all their keys are integers that a longer `dense` has room for. */
+  private moveToDense(): boolean {
+    if (!this.allIntegers) return false;
+    const { cells } = this;
+    const limit = Math.min(MAX_DENSE_LENGTH, this.size * MAX_DENSE_ROOM_PER_KEY) / DENSE_GROWTH;
+    let largest = 0;
+    for (let at = 1; at < cells.length && largest < limit; at += 2) {
+      if (cells[at] !== 0) largest = Math.max(largest, (this.keyAt(cells[at] - 1) as number) >>> 0);
+    }
+    if (largest >= limit) return false;
+    const dense = new Int32Array(Math.ceil((largest + 1) * DENSE_GROWTH));
+    dense.set(this.dense);
+    for (let at = 1; at < cells.length; at += 2) {
+      if (cells[at] !== 0) dense[this.keyAt(cells[at] - 1) as number] = cells[at];
+    }
+    this.dense = dense;
+    this.cells = new Int32Array(FIRST_CELLS);
+    this.mask = FIRST_CELLS - 2;
+    this.keysInCells = 0;
+    return true;
   }
 
   private grow(): void {
