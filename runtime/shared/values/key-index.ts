@@ -1,10 +1,10 @@
 // This code runs for each record. With open addressing in one typed array, a probe touches one cache line, and there is no limit of 2^24 entries.
 import { ColumnBuilder, type Column } from './column.js';
-import { hashKey } from './hash.js';
+import { hashKey, hashNumber } from './hash.js';
 import { keysEqual } from './equality.js';
 import { templateOf } from './key-template.js';
 import { PackedKeys } from './packed-keys.js';
-import { MAX_SHORT_LENGTH, NOT_ASCII, ShortStrings } from './short-strings.js';
+import { PLACES, ShortStrings } from './short-strings.js';
 
 /** A string this long may be a view of a whole chunk of input, which it keeps alive. */
 const MIN_SLICED_LENGTH = 13;
@@ -16,11 +16,17 @@ const MAX_DENSE_ROOM_PER_KEY = 12;
 const MAX_DENSE_LENGTH = 2 ** 28;
 const DENSE_GROWTH = 1.25;
 
+const IS_SHORT = -1;
+
+export const MAX_ADDED_AT_ONCE = PLACES;
+
 const NO_DENSE_KEYS = new Int32Array(0);
 
 /** Numbers distinct keys from 0, in the order of their arrival. Keys compare by value. */
 export class KeyIndex {
   size = 0;
+  /** V8 would leave out the reads of a prefetch if nothing kept their result. */
+  prefetched = 0;
   /** The first keys are here, for as long as they fit the template of the very first. */
   private packedKeys: PackedKeys | null = null;
   private isPacking = false;
@@ -28,7 +34,7 @@ export class KeyIndex {
   private readonly keys = new ColumnBuilder();
   /** The whole numbers below its length need no hash, as with most ids. Each is the index of its id + 1. */
   private dense = NO_DENSE_KEYS;
-  private shortStrings: ShortStrings | null = null;
+  private readonly shortStrings = new ShortStrings();
   /** Each other key has two cells: its hash, and its id + 1. */
   private cells = new Int32Array(FIRST_CELLS);
   private mask = FIRST_CELLS - 2;
@@ -41,21 +47,32 @@ export class KeyIndex {
 
   get bytes(): number {
     const keyBytes = this.keys.bytes + (this.packedKeys?.bytes ?? 0);
-    const otherTableBytes = 2 * this.dense.byteLength + (this.shortStrings?.bytes ?? 0);
+    const otherTableBytes = 2 * this.dense.byteLength + this.shortStrings.bytes;
     return keyBytes + this.keysInCells * MAX_TABLE_BYTES_PER_KEY + otherTableBytes;
   }
 
   /** Gives the key's id. A new key gets the next one, which is the former `size`. */
   add(key: unknown): number {
-    if (typeof key === 'string' && key.length <= MAX_SHORT_LENGTH) return this.addShort(key);
+    if (this.shortStrings.pack(key, 0)) return this.addShort(key, 0);
     if (this.isDense(key)) return this.addDense(key | 0);
     if (typeof key === 'object' && key !== null) return this.addObject(key);
     return this.addAny(key);
   }
 
+  /**
+   * Adds up to `MAX_ADDED_AT_ONCE` keys, and puts their ids in `ids`. A large table misses the processor's cache for
+   * most keys, and reading all their places first lets those waits overlap.
+   */
+  addAll(keys: unknown[], count: number, ids: Int32Array): void {
+    const { shortStrings } = this;
+    for (let i = 0; i < count; i++) ids[i] = shortStrings.pack(keys[i], i) ? IS_SHORT : 0;
+    this.prefetched = typeof keys[0] === 'number' ? this.prefetchIntegers(keys, count) : shortStrings.prefetch(count);
+    for (let i = 0; i < count; i++) ids[i] = ids[i] === IS_SHORT ? this.addShort(keys[i], i) : this.add(keys[i]);
+  }
+
   /** Gives the key's id, or -1. */
   find(key: unknown): number {
-    if (typeof key === 'string' && key.length <= MAX_SHORT_LENGTH) return this.findShort(key);
+    if (this.shortStrings.pack(key, 0)) return this.shortStrings.idAt(0, -1);
     if (this.isDense(key)) return this.dense[key | 0] - 1;
     const isPacked = this.isPacking && this.packedKeys!.pack(key, false);
     return isPacked ? this.cells[this.probePacked() + 1] - 1 : this.findAny(key);
@@ -130,15 +147,21 @@ export class KeyIndex {
     }
   }
 
-  private addShort(key: string): number {
-    const id = (this.shortStrings ??= new ShortStrings()).idOf(key, this.size);
+  private addShort(key: unknown, place: number): number {
+    const id = this.shortStrings.idAt(place, this.size);
     if (id === this.size) this.keep(key);
-    return id === NOT_ASCII ? this.addAny(key) : id;
+    return id;
   }
 
-  private findShort(key: string): number {
-    const id = this.shortStrings?.idOf(key, -1) ?? NOT_ASCII;
-    return id === NOT_ASCII ? this.findAny(key) : id;
+  private prefetchIntegers(keys: unknown[], count: number): number {
+    const { dense, cells, mask } = this;
+    let bits = 0;
+    for (let i = 0; i < count; i++) {
+      const key = keys[i];
+      if (this.isDense(key)) bits |= dense[key | 0];
+      else if (typeof key === 'number') bits |= cells[(hashNumber(key) << 1) & mask];
+    }
+    return bits;
   }
 
   private addDense(key: number): number {

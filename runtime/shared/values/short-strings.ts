@@ -2,17 +2,20 @@
 // string fits in three integers, so that a probe of this table touches one cache line and nothing else.
 import { mix } from './hash.js';
 
-export const MAX_SHORT_LENGTH = 12;
-/** `idOf` gives this for a string that the table cannot hold. */
-export const NOT_ASCII = -2;
+/** This many strings can wait to be looked up. */
+export const PLACES = 256;
 
+const MAX_LENGTH = 12;
 /** A slot has the three integers, and the id + 1. */
 const SLOT_LENGTH = 4;
 const MAX_LOAD = 0.6;
 /** The table takes this much as it grows, when the old one and the new one are both alive. */
 const MAX_BYTES_PER_KEY = 80;
 
-/** Maps strings of up to `MAX_SHORT_LENGTH` ASCII characters to ids. */
+/** Each place has the three integers, and their hash. */
+const packed = new Int32Array(PLACES * SLOT_LENGTH);
+
+/** Maps short ASCII strings to ids. */
 export class ShortStrings {
   private slots = new Int32Array(4 * SLOT_LENGTH);
   private size = 0;
@@ -21,8 +24,9 @@ export class ShortStrings {
     return this.size * MAX_BYTES_PER_KEY;
   }
 
-  /** A string that is absent gets `newId`, and is kept unless that is -1. */
-  idOf(key: string, newId: number): number {
+  /** Turns a string into integers, which wait at `place`. It gives false for a value that the table cannot hold. */
+  pack(key: unknown, place: number): boolean {
+    if (typeof key !== 'string' || key.length > MAX_LENGTH) return false;
     let first = 0;
     let second = 0;
     let third = 0;
@@ -34,11 +38,32 @@ export class ShortStrings {
       second = (second << 7) | (first >>> 25);
       first = (first << 7) | code;
     }
-    if (allCodes > 127) return NOT_ASCII;
     third |= key.length << 24;
+    const at = place * SLOT_LENGTH;
+    packed[at] = first;
+    packed[at + 1] = second;
+    packed[at + 2] = third;
+    packed[at + 3] = hashOf(first, second, third);
+    return allCodes <= 127;
+  }
+
+  /** Reads the slots of the first places, so that they are in the processor's cache. The result means nothing. */
+  prefetch(count: number): number {
     const { slots } = this;
     const mask = slots.length - SLOT_LENGTH;
-    let at = hashOf(first, second, third) & mask;
+    let bits = 0;
+    for (let place = 0; place < count; place++) bits |= slots[packed[place * SLOT_LENGTH + 3] & mask];
+    return bits;
+  }
+
+  /** Gives the id of the string at `place`. One that is absent gets `newId`, and is kept unless that is -1. */
+  idAt(place: number, newId: number): number {
+    const first = packed[place * SLOT_LENGTH];
+    const second = packed[place * SLOT_LENGTH + 1];
+    const third = packed[place * SLOT_LENGTH + 2];
+    const { slots } = this;
+    const mask = slots.length - SLOT_LENGTH;
+    let at = packed[place * SLOT_LENGTH + 3] & mask;
     for (; slots[at + 3] !== 0; at = (at + SLOT_LENGTH) & mask) {
       if (slots[at] === first && slots[at + 1] === second && slots[at + 2] === third) return slots[at + 3] - 1;
     }
