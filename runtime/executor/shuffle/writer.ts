@@ -93,7 +93,7 @@ export class ShuffleWriter {
     this.running.count('shuffleWriteRecords', this.waiting);
     // The records' size is known only once some are encoded, so the limit follows it.
     const fitting = Math.ceil((MAX_WAITING_BYTES * this.waiting) / bytes);
-    this.waitingLimit = Math.min(fitting, this.waiting * 8, this.buckets.length * (this.frameWriter.hasRows ? +process.env.RS! || 256 : BATCH_SIZE), MAX_WAITING_RECORDS);
+    this.waitingLimit = Math.min(fitting, this.waiting * 8, this.buckets.length * BATCH_SIZE, MAX_WAITING_RECORDS);
     this.waiting = 0;
     this.encodedBytes += bytes;
     // Twice the bytes are reserved, because the buckets' buffers grow by doubling.

@@ -33,11 +33,6 @@ export class FrameWriter {
   private readonly keys = new RowWriter('record[0]');
   private readonly values = new RowWriter('record[1]');
 
-  /** This tells whether pairs have held objects of a steady shape. */
-  get hasRows(): boolean {
-    return this.keys.hasLayout || this.values.hasLayout;
-  }
-
   write(out: ByteWriter, batch: Batch): void {
     // `readFramesAsPairs` need not build arrays of two items that are split into columns.
     if (startsWithPair(batch)) return writeTransientFrame(out, batch);

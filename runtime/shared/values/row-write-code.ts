@@ -20,8 +20,8 @@ const MAX_TEXT_LENGTH = 1 << 28;
 
 /** This is what does not go into the rows themselves. */
 export interface BesideRows {
-  /** This is all strings joined, row by row. */
-  text: string;
+  /** These are all strings, row by row. */
+  strings: string[];
   /** There is one for each leaf `any`. */
   columns: unknown[][];
 }
@@ -40,15 +40,14 @@ function compile(layout: RowLayout): WriteCode {
   code.part(layout.root, 'records[i]');
   const { rowBytes, columnCount, hasText } = code.offsets;
   const body = `return function writeRows(records, rows, beside) {
-    const { columns } = beside;
-    let text = '';
+    const { strings, columns } = beside;
+    let textLength = 0;
     for (let i = 0, at = 0; i < records.length; i++, at += ${rowBytes}) {
       let ${code.variables.join(', ')};
-      ${hasText ? `if (text.length > ${MAX_TEXT_LENGTH}) return i; rows.setUint32(at, text.length, true);` : ''}
+      ${hasText ? `if (textLength > ${MAX_TEXT_LENGTH}) return i; rows.setUint32(at, textLength, true);` : ''}
       ${code.lines.join('\n')}
       ${code.checksForSharedParts().join('\n')}
     }
-    beside.text = text;
     return -1;
   };`;
   const checks = { hasHiddenProperties, hasOnlyPlainProperties, isPrimitiveOrList };
@@ -106,7 +105,8 @@ class WriteSource {
         return;
       case 'string':
         this.refuseIf(`typeof ${value} !== 'string' || ${value}.length > ${MAX_STRING_LENGTH}`);
-        this.lines.push(`rows.setUint16(${at}, ${value}.length, true); text += ${value};`);
+        this.lines.push(`rows.setUint16(${at}, ${value}.length, true);`);
+        this.lines.push(`strings.push(${value}); textLength += ${value}.length;`);
         return;
       case 'date':
         this.expectObject(value, 'date');

@@ -25,11 +25,6 @@ export class RowWriter {
   /** An error calls the values `name`. */
   constructor(private readonly name: string) {}
 
-  /** This tells whether the latest values were objects of a steady shape. */
-  get hasLayout(): boolean {
-    return this.shape !== undefined;
-  }
-
   write(out: ByteWriter, values: Column): void {
     const start = out.length;
     if (Array.isArray(values) && values.length >= MIN_ROWS && this.tryRows(out, values)) return;
@@ -90,10 +85,10 @@ function writeHeader(out: ByteWriter, { layout, json }: Shape): boolean {
 
 /** Gives the index of the first value that does not fit, or -1. */
 function writeRows(out: ByteWriter, values: unknown[], code: WriteCode): number {
-  const beside: BesideRows = { text: '', columns: Array.from({ length: code.columnCount }, () => []) };
+  const beside: BesideRows = { strings: [], columns: Array.from({ length: code.columnCount }, () => []) };
   const misfit = code.write(values, out.zeros(values.length * code.rowBytes), beside);
   if (misfit !== -1) return misfit;
-  out.string(beside.text);
+  out.string(beside.strings.join(''));
   for (const column of beside.columns) {
     out.varint(column.length);
     writeColumn(out, column, 'record', 'transient');
