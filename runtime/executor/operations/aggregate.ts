@@ -40,7 +40,10 @@ function combine(input: Flow, { create, merge }: Combiner, table: CombinerTable)
         if ((table.untilCheck -= count) === 0) { table.lastId = ids[count - 1]; table.check(); }
       }`,
     // No object may wait, since the steps could change it as they go on to the next records.
-    each: (key, value) => `if (table.index.size >= ${MIN_KEYS_TO_WAIT} && typeof ${value} === 'number' && typeof ${key} !== 'object') {
+    each: (
+      key,
+      value,
+    ) => `if (table.index.size >= ${MIN_KEYS_TO_WAIT} && typeof ${value} === 'number' && typeof ${key} !== 'object') {
         waitingKeys[waiting] = ${key};
         waitingValues[waiting++] = ${value};
         if (waiting === ${MAX_ADDED_AT_ONCE} || waiting === table.untilCheck) { combineWaiting(waiting); waiting = 0; }

@@ -108,7 +108,14 @@ function sortByString(
 
 // Each long loop is a function of its own. V8 would otherwise compile its caller again for each loop that it reaches.
 
-function takeHalves({ rows, digits }: RadixSort, keys: HeldColumn, flip: number, from: number, to: number, half: number) {
+function takeHalves(
+  { rows, digits }: RadixSort,
+  keys: HeldColumn,
+  flip: number,
+  from: number,
+  to: number,
+  half: number,
+) {
   for (let i = from; i < to; i++) digits[i] = sortableHalf(keys.numberAt(rows[i]), half) ^ flip;
 }
 
@@ -116,7 +123,14 @@ function takeLengths({ rows, digits }: RadixSort, keys: HeldColumn, flip: number
   for (let i = from; i < to; i++) digits[i] = keys.lengthAt(rows[i]) ^ flip;
 }
 
-function takeCharacters({ rows, digits }: RadixSort, keys: HeldColumn, flip: number, from: number, to: number, offset: number) {
+function takeCharacters(
+  { rows, digits }: RadixSort,
+  keys: HeldColumn,
+  flip: number,
+  from: number,
+  to: number,
+  offset: number,
+) {
   for (let i = from; i < to; i++) digits[i] = keys.charactersAt(rows[i], offset) ^ flip;
 }
 

@@ -153,6 +153,7 @@ export class QueryRun implements TableContext {
     const step = { text: `Scan ${scan.table.label} [${names}]${counts}`, inputs: [] };
     this.options.report?.scanned(step, scan.table, files.files);
     const input = this.newInput(fields, { kind: 'files', source: files.source as FileSource });
+    input.parquet = files.parquet;
     const relation = readInput(input, splits, scan.columns, files.bytes, step);
     if (splits.length > 0) return relation;
     const noRows = emptySelect(fields.map(({ type }, index) => ({ name: scan.columns[index], type })));
@@ -166,7 +167,7 @@ export class QueryRun implements TableContext {
       const files = await table.scan({ columns, filters, cores: this.stages.settings.cores });
       const relation = await this.readFiles(scan, files, files.splits);
       const [{ sql, reads }] = relation.tasks;
-      if (files.wholeSplit !== undefined && (files.source as FileSource).format === 'parquet' && reads.length > 0) {
+      if (files.wholeSplit !== undefined && files.parquet && reads.length > 0) {
         this.wholeScans.set(relation, { sql, reads: [{ input: reads[0].input, part: files.wholeSplit }] });
       }
       return relation;

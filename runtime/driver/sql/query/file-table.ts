@@ -21,6 +21,8 @@ export interface FileScan<Source> {
   splits: unknown[];
   /** All the splits as one, if DuckDB can read that by itself on many threads. It lets a query run as one task. */
   wholeSplit?: unknown;
+  /** This is set for Parquet, whose splits are lists. `canMerge` says whether one task may read several. */
+  parquet?: { canMerge: boolean };
   /** The requested columns take about this many bytes once they are decoded. */
   bytes: number;
   /** `explain()` and the Web UI show these counts. */

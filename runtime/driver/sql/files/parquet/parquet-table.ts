@@ -65,10 +65,12 @@ export class ParquetTable extends PathTable {
     const rowGroupFilter = isRemote ? await rowGroupFilterOf(request.filters, stored, this.context) : undefined;
     const maxBytes = this.context.settings['spark.sql.files.maxPartitionBytes'];
     const { minPartitions = 1 } = this.input;
+    const canMerge = minPartitions <= 1 && fitsOneQuery(wholeFiles);
     return {
       source: { format: 'parquet', columns, schemas, rowGroupFilter },
       splits: planParquetSplits(parquetFiles, { cores: request.cores, maxBytes, minPartitions }),
-      wholeSplit: !isRemote && minPartitions <= 1 && fitsOneQuery(wholeFiles) ? wholeFiles : undefined,
+      wholeSplit: canMerge && !isRemote ? wholeFiles : undefined,
+      parquet: { canMerge },
       bytes: footers.reduce((sum, footer) => sum + bytesOf(columns, footer), 0),
       rows: footers.reduce((sum, footer) => sum + rowsOf(footer), 0),
     };

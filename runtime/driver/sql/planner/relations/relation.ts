@@ -11,6 +11,8 @@ export interface Input {
   fields: Field[];
   /** This stands after FROM to read the input. It is the name, unless its values must be decoded. */
   from: string;
+  /** This is set for Parquet files. A part is then a list, and `canMerge` says whether one task may read several. */
+  parquet?: { canMerge: boolean };
 }
 
 export interface Task {

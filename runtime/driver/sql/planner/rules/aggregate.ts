@@ -6,6 +6,7 @@ import { gather } from '../relations/exchange.js';
 import { groupRows } from '../relations/hashing.js';
 import { inEachTask, isGroupedBy, select, type Relation } from '../relations/relation.js';
 import { groupBy, nameList, selectList } from '../relations/sql-text.js';
+import { hasMostlyDistinctKeys } from './distinct-keys.js';
 import { hasState, ignoresOrder, splitCall, type SplitCall } from './partial-aggregates.js';
 
 const ONE_ROW_BYTES = 1024;
@@ -33,7 +34,9 @@ async function aggregateRows(aggregate: Aggregate, input: Relation, stages: Stag
   const fields = calls.some(hasState) ? await stages.fieldsOf(input) : [];
   const splits = calls.map((call) => splitCall(call, fields, sets !== undefined));
   if (splits.every((split) => split !== undefined) && canSplitSets(aggregate)) {
-    return aggregateInParts(aggregate, splits, input, stages);
+    const savesLittle = !sets && (await hasMostlyDistinctKeys(input, keys, stages));
+    if (!savesLittle) return aggregateInParts(aggregate, splits, input, stages);
+    return aggregateWhole(aggregate, await groupRows(input, keys, 'its keys', stages));
   }
   const culprit = calls.find((_, index) => !splits[index])?.function ?? 'its grouping sets';
   return aggregateWhole(aggregate, await groupRows(input, keysOfAllSets, culprit, stages));

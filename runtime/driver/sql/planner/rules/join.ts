@@ -4,6 +4,7 @@ import { MARK_COLUMN, type Join, type JoinKey } from '../../operators/operator.j
 import type { Exchange, PlanSettings, Stages } from '../relations/context.js';
 import { allOf, bytesOf, gather, ONE_BUCKET, readInOrder, readParts } from '../relations/exchange.js';
 import { isHashable, readHashed, storeByHash, typesOf } from '../relations/hashing.js';
+import { mergeTasksFor } from '../relations/merge-tasks.js';
 import { sideBySide, type HashLayout, type Relation } from '../relations/relation.js';
 import { selectList } from '../relations/sql-text.js';
 import { bucketCountFor } from '../relations/task-sizes.js';
@@ -27,7 +28,9 @@ export async function planJoin(join: Join, sides: Sides<Relation>, stages: Stage
   if (keys.length > 0 && !isHinted) return joinByKeys(join, keys, sides, first, stages);
   if (canBeCopied(join, first)) {
     const stored = await stages.store(sides[first], ONE_BUCKET, 'Store');
-    return because(reasons.whyCopiedAtAnySize(first, isHinted, bytesOf(stored)), broadcast(join, sides, first, stored));
+    const bytes = bytesOf(stored);
+    const other = mergeTasksFor(bytes, sides[otherSide(first)], stages.settings);
+    return because(reasons.whyCopiedAtAnySize(first, isHinted, bytes), broadcast(join, first, stored, other));
   }
   const reason = 'an outer join without an equality';
   const [left, right] = await Promise.all([gather(sides.left, stages, reason), gather(sides.right, stages, reason)]);
@@ -75,9 +78,10 @@ async function joinByKeys(join: Join, keys: JoinKey[], sides: Sides<Relation>, f
   const wholeScan = seemsSmall && stages.wholeScanOf(sides[first]);
   if (wholeScan) {
     // Storing a plain scan would only copy its files, whose footers have measured them already.
-    const copied = { ...sides[first], tasks: sides[second].tasks.map(() => wholeScan) };
-    const reason = reasons.whyBroadcast(first, copied.bytes, sides[second], stages.settings);
-    return because(reason, joinCopies(join, { ...sides, [first]: copied }, first));
+    const other = mergeTasksFor(sides[first].bytes, sides[second], stages.settings);
+    const copies = { ...sides[first], tasks: other.tasks.map(() => wholeScan) };
+    const reason = reasons.whyBroadcast(first, copies.bytes, other, stages.settings);
+    return because(reason, joinCopies(join, first, copies, other));
   }
 
   const count = bucketCountFor(sides.left.bytes + sides.right.bytes, stages.settings);
@@ -86,8 +90,8 @@ async function joinByKeys(join: Join, keys: JoinKey[], sides: Sides<Relation>, f
   const stored = await (seemsSmall ? stages.store(sides[first], ONE_BUCKET, 'Store') : hash(sides[first], first));
   const bytes = bytesOf(stored);
   if (isSmall(bytes)) {
-    const reason = reasons.whyBroadcast(first, bytes, sides[second], stages.settings);
-    return because(reason, broadcast(join, sides, first, stored));
+    const other = mergeTasksFor(bytes, sides[second], stages.settings);
+    return because(reasons.whyBroadcast(first, bytes, other, stages.settings), broadcast(join, first, stored, other));
   }
   const measured = seemsSmall ? await hash(readInOrder(stored, stages), first) : stored;
   const filtered = await filterByKeys(join, keys, sides, { side: first, exchange: measured }, stages);
@@ -125,15 +129,16 @@ function columnsOf(keys: JoinKey[], side: Side): string[] {
   return keys.map((key) => key[side]);
 }
 
-function broadcast(join: Join, sides: Sides<Relation>, side: Side, exchange: Exchange): Relation {
-  const parts = sides[otherSide(side)].tasks.map(() => allOf(exchange));
-  return joinCopies(join, { ...sides, [side]: readParts(exchange, parts) }, side);
+function broadcast(join: Join, copied: Side, exchange: Exchange, other: Relation): Relation {
+  const parts = other.tasks.map(() => allOf(exchange));
+  return joinCopies(join, copied, readParts(exchange, parts), other);
 }
 
-/** Each task of the `copied` side gives all of that side's rows. */
-function joinCopies(join: Join, sides: Sides<Relation>, copied: Side): Relation {
+/** Each task of `copies` gives all of that side's rows. */
+function joinCopies(join: Join, copied: Side, copies: Relation, other: Relation): Relation {
+  const sides = copied === 'left' ? { left: copies, right: other } : { left: other, right: copies };
   const joined = joinTasks(join, sides, 'Broadcast', `, copying its ${copied} side`);
-  return { ...joined, layout: sides[otherSide(copied)].layout };
+  return { ...joined, layout: other.layout };
 }
 
 function joinTasks(join: Join, sides: Sides<Relation>, strategy: string, note = ''): Relation {
