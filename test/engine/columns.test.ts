@@ -4,23 +4,11 @@ import '../../dist/runtime/shared/closure/records.js';
 import { ByteReader, ByteWriter } from '../../dist/runtime/shared/values/bytes.js';
 import { ColumnKind } from '../../dist/runtime/shared/values/column-kind.js';
 import { compareContents, keysEqual } from '../../dist/runtime/shared/values/equality.js';
-import {
-  encodeRecords,
-  readPairsLazily,
-  readFrame,
-  writeTransientFrame,
-} from '../../dist/runtime/shared/values/frames.js';
+import { encodeRecords, readFrame, writeTransientFrame } from '../../dist/runtime/shared/values/frames.js';
 import { hashKey, mix } from '../../dist/runtime/shared/values/hash.js';
-import { HeldBatches } from '../../dist/runtime/shared/values/held-batches.js';
-import { KeyIndex } from '../../dist/runtime/shared/values/key-index.js';
+import { KeyIndex, MAX_ADDED_AT_ONCE } from '../../dist/runtime/shared/values/key-index.js';
 import { KeyKind, partsOf } from '../../dist/runtime/shared/values/key-kind.js';
-
-class Point {
-  constructor(fields) {
-    Object.assign(this, fields);
-  }
-}
-class Pixel extends Point {}
+import { anyValue, described, Pixel, Point } from '../support/any-value.js';
 
 const KIND_AT = 4;
 
@@ -32,28 +20,6 @@ function sent(records) {
   expect(input.done).toBe(true);
   return { received, kind: out.written()[KIND_AT] };
 }
-
-/** Spells out all that must survive, the order of keys included. */
-function described(value) {
-  if (typeof value !== 'object' || value === null) return value;
-  if (value instanceof Date) return ['Date', value.getTime()];
-  return [value.constructor.name, ...Reflect.ownKeys(value).map((key) => [key, described(value[key])])];
-}
-
-const primitive = fc.oneof(
-  fc.integer({ min: -2, max: 2 }),
-  fc.double(),
-  fc.constantFrom('', 'a', '\ud83d', true, false, null, undefined, 1n),
-);
-const date = fc.constantFrom(0, 1.7e12, NaN).map((time) => new Date(time));
-const { value: anyValue } = fc.letrec((tie) => {
-  const key = fc.constantFrom('a', 'b', 'c', '0', '"]', 'valueOf');
-  const object = fc.array(fc.tuple(key, tie('value')), { maxLength: 3 }).map(Object.fromEntries);
-  const instance = fc.tuple(fc.constantFrom(Point, Pixel), object).map(([type, fields]) => new type(fields));
-  return {
-    value: fc.oneof({ maxDepth: 2 }, primitive, date, fc.array(tie('value'), { maxLength: 3 }), object, instance),
-  };
-});
 
 describe('a transient frame', () => {
   test('gives back any records', () => {
@@ -196,6 +162,7 @@ describe('an index that gives back copies of its keys', () => {
   const number = fc.constantFrom(0, 1, 2 ** 40, 0.5);
   const shapes = [
     (x, y) => [x, y],
+    (x, y) => [x, y === 0 || y],
     (x, y) => ({ b: x, a: { '"]': y, at: new Date(1) } }),
     (x, y) => ({ a: { at: new Date(1), '"]': y }, b: x }),
     (x, y) => JSON.parse(`{"__proto__": ${JSON.stringify([String(x), String(y)])}}`),
@@ -230,35 +197,30 @@ describe('an index that gives back copies of its keys', () => {
   });
 });
 
-test('values that are held unbuilt come back as they were sent, in any order', () => {
-  const makers = [
-    (value, i) => ({ id: i, value, text: i % 3 ? `é${i}` : null, ...(i % 5 ? {} : { at: new Date(i) }) }),
-    (value, i) => new Point({ x: i / 2, inner: { value, name: i % 2 ? '€' : undefined } }),
-    (value, i) => [new Date(i), value],
-    (value, i) => ({ id: i, [`field ${i % 20}`]: value }),
-    (value) => value,
-  ];
-  const frame = fc.tuple(
-    fc.constantFrom(...makers),
-    fc.constantFrom(1, 63, 64, 150),
-    fc.array(anyValue, { minLength: 1 }),
-  );
-  const property = fc.property(fc.array(frame, { maxLength: 4 }), (frames) => {
-    const batches = frames.map(([make, length, some]) =>
-      Array.from({ length }, (_, i) => make(some[i % some.length], i)),
-    );
-    const out = new ByteWriter();
-    for (const values of batches) writeTransientFrame(out, { keys: new Int32Array(values.length), values });
-    const held = new HeldBatches();
-    for (const { values } of readPairsLazily([out.written()])) held.pushAll(values);
-    held.seal();
-    const all = batches.flat();
-    const rows = Uint32Array.from(all.keys()).sort((a, b) => mix(a) - mix(b));
-    const gather = held.inOrderOf(rows);
-    const half = rows.length >> 1;
-    const expected = Array.from(rows, (row) => described(all[row]));
-    expect([...gather(0, half), ...gather(half, rows.length)].map(described)).toStrictEqual(expected);
-    expect(Array.from(rows, (row) => described(held.get(row)))).toStrictEqual(expected);
-  });
-  fc.assert(property, { seed: 1, numRuns: 60 });
+test.each([
+  ['rising integers', (i) => i >> 1],
+  ['scattered integers', (i) => (mix(i) >>> 0) % 3000],
+  ['integers that are far apart', (i) => (i % 2000) * 1024],
+  ['integers among other numbers', (i) => (i < 3000 ? i : [-0, -i, i + 0.5, 2 ** 32 + 1, NaN, i, 7][i % 7])],
+  ['short strings', (i) => `${'\0'.repeat(i % 3)}${mix(i % 1500).toString(36)}`.slice(0, i % 15)],
+  ['all kinds', (i) => [i % 900, String(i % 900), `é${i % 50}`, null, true, 1n][i % 6]],
+])('an index numbers %s as a Map does, singly or together', (_name, keyOf) => {
+  const keys = Array.from({ length: 6000 }, (_, i) => keyOf(i));
+  const distinct = [...new Set(keys)];
+  const idByKey = new Map(distinct.map((key, id) => [key, id]));
+  const expected = keys.map((key) => idByKey.get(key));
+  const [singly, together] = [new KeyIndex(), new KeyIndex()];
+  const idsOfBatch = new Int32Array(MAX_ADDED_AT_ONCE);
+  const ids = [];
+  for (let from = 0; from < keys.length; from += MAX_ADDED_AT_ONCE) {
+    const batch = keys.slice(from, from + MAX_ADDED_AT_ONCE);
+    together.addAll(batch, batch.length, idsOfBatch);
+    ids.push(...idsOfBatch.subarray(0, batch.length));
+  }
+  expect(ids).toEqual(expected);
+  expect(keys.map((key) => singly.add(key))).toEqual(expected);
+  expect(keys.map((key) => singly.find(key))).toEqual(expected);
+  expect([-1, 0.25, 2 ** 30 + 1, 'absent!'].map((key) => singly.find(key))).toEqual([-1, -1, -1, -1]);
+  expect(distinct.map((_, id) => together.keyAt(id))).toEqual(distinct);
+  expect([...together.hashes()]).toEqual(distinct.map(hashKey));
 });

@@ -125,3 +125,14 @@ test('what would silently lose records or order is refused', async () => {
     await expect(startContext({ 'spark.cleaner.periodicGC.interval': interval })).rejects.toThrow(/from 1ms to 24d/);
   }
 });
+
+test('a reduction over many keys takes the values of each key in order, numbers and others alike', async () => {
+  const pairOf = (n) => [n % 2 ? `k${n % 9001}` : n % 9001, n % 700 === 0 ? `(${n})` : n];
+  const expected = new Map();
+  for (let n = 0; n < 60_000; n++) {
+    const [key, value] = pairOf(n);
+    expected.set(key, expected.has(key) ? `${expected.get(key)} ${value}` : value);
+  }
+  const pairs = sc.range(0, 60_000, 1, 1).map(pairOf);
+  expect(new Map(await pairs.reduceByKey((a, b) => `${a} ${b}`, 2).collect())).toEqual(expected);
+});

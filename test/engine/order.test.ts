@@ -182,6 +182,16 @@ describe('warnings', () => {
     expect(warningsIn(logged())).toEqual([expect.stringContaining(expected)]);
   });
 
+  test('a join of instances with plain objects warns', async () => {
+    class Id {
+      n = 1;
+    }
+    const logged = watchLog();
+    const joined = sc.parallelize([[new Id(), 1]]).join(sc.parallelize([[{ n: 1 }, 2]]));
+    expect(await joined.count()).toBe(0);
+    expect(warningsIn(logged())).toEqual([expect.stringContaining('(instance of a class and object)')]);
+  });
+
   test('a part that is null on one side is no difference in type', async () => {
     const logged = watchLog();
     await sc
@@ -189,5 +199,33 @@ describe('warnings', () => {
       .join(sc.parallelize([[['eu', 7], 2]]))
       .count();
     expect(warningsIn(logged())).toEqual([]);
+  });
+});
+
+describe("a sort's sample", () => {
+  const sizesOf = async (sorted) => (await sorted.glom().collect()).map((records) => records.length);
+
+  test('gives the same ranges whether or not it may skip records before the maps', async () => {
+    const factor = { value: 7919 };
+    const numbers = sc.range(0, 20_000, 1, 2);
+    const stateless = numbers.map((n) => (n * 7919) % 20_000).sortBy((n) => [n], true, 4);
+    const stateful = numbers.map((n) => (n * factor.value) % 20_000).sortBy((n) => [n], true, 4);
+    expect(await sizesOf(stateless)).toEqual(await sizesOf(stateful));
+    expect(await stateless.collect()).toEqual(await numbers.collect());
+  });
+
+  test('runs a map that keeps state for every record', async () => {
+    const seen = { count: 0 };
+    class Counter {
+      static count = 0;
+    }
+    const countInObject = () => seen.count++;
+    for (const count of [countInObject, () => Counter.count++]) {
+      const checked = sc.range(0, 5000, 1, 1).map((n) => {
+        if (count() % 5000 !== n) throw new Error(`A record before ${n} was skipped.`);
+        return n;
+      });
+      expect(await checked.sortBy((n) => -n, true, 2).first()).toBe(4999);
+    }
   });
 });

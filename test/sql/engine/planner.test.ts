@@ -43,7 +43,10 @@ const tables = [
 ];
 
 /** An exchange is as large as its estimate and evenly spread, unless `sizeOf` says otherwise. */
-async function plan(sql, { settings = {}, sizeOf = undefined, rows = Infinity, isOnDisk = false } = {}) {
+async function plan(
+  sql,
+  { settings = {}, sizeOf = undefined, rows = Infinity, isOnDisk = false, parquetTasks = 0, counts = [] } = {},
+) {
   let inputCount = 0;
   const newInput = (fields) => {
     inputCount += 1;
@@ -56,6 +59,10 @@ async function plan(sql, { settings = {}, sizeOf = undefined, rows = Infinity, i
       const skipping = filters.length > 0 ? `, skipping by ${filters.flatMap((filter) => filter.columns)}` : '';
       const step = { text: `Scan ${table.name} [${names.join(', ')}]${skipping}`, inputs: [] };
       const input = newInput(names.map((name) => ({ name, type: 'BIGINT' })));
+      if (parquetTasks > 0 && table.name === 'orders') {
+        const parts = Array.from({ length: parquetTasks }, (_, file) => [file]);
+        return readInput({ ...input, parquet: { canMerge: true } }, parts, columns, table.bytes, step);
+      }
       return readInput(input, Array.from({ length: table.bytes > 10 * MB ? 4 : 1 }), columns, table.bytes, step);
     },
     wholeScanOf: ({ tasks, step }) => (isOnDisk && step.text.startsWith('Scan') ? tasks[0] : undefined),
@@ -71,7 +78,7 @@ async function plan(sql, { settings = {}, sizeOf = undefined, rows = Infinity, i
       const step = { text: `${text}, from ${tasks.length}`, inputs: [relation.step] };
       return { columns, sizes, rows, step, newInput: () => newInput(fields) };
     },
-    collect: async () => [{ count: 4, keys: ['01', '02', '03', '04'] }],
+    collect: async () => counts.shift() ?? [{ count: 4, keys: ['01', '02', '03', '04'] }],
   };
   const query = { sql, tables, functions: [] };
   const { input } = pruneColumns(await operatorsOf(query, await database.describe(query), database));
@@ -97,6 +104,32 @@ test('an aggregate is computed in parts', async () => {
           Partial aggregate by shop: count_star, avg
             Scan orders [shop, total]"
   `);
+});
+
+test.each(['SELECT id, sum(total) FROM orders GROUP BY id', 'SELECT DISTINCT id FROM orders'])(
+  'the partial step of %s is left out only if every measured task has mostly distinct keys',
+  async (sql) => {
+    const [distinct, repeated] = [
+      { rows: 100, keys: 90 },
+      { rows: 100, keys: 50 },
+    ];
+    const isPartial = async (parquetTasks, ...counts) =>
+      (await plan(sql, { parquetTasks, counts })).includes('Partial');
+    expect(await isPartial(8, [distinct, distinct], [distinct, distinct])).toBe(false);
+    expect(await isPartial(8, [distinct, distinct], [distinct, repeated])).toBe(true);
+    expect(await isPartial(8, [repeated, distinct], [distinct, distinct])).toBe(true);
+    expect(await isPartial(4, [distinct, distinct], [distinct, distinct])).toBe(true);
+  },
+);
+
+test('a large broadcast goes to fewer tasks, but to one for each core at least', async () => {
+  const tasksOf = async (sql, cores) => {
+    const settings = { cores, broadcastBytes: 100 * MB };
+    return parseInt(await plan(sql, { parquetTasks: 24, settings }));
+  };
+  expect(await tasksOf(ORDERS_BY_BUYER, 2)).toBe(6);
+  expect(await tasksOf(ORDERS_BY_BUYER, 12)).toBe(12);
+  expect(await tasksOf('SELECT total, country FROM orders JOIN shops USING (shop)', 2)).toBe(24);
 });
 
 test('an aggregate that needs all of a group gets its rows by hash', async () => {
