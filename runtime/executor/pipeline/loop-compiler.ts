@@ -81,6 +81,7 @@ function loopSource(pairs: boolean, steps: Step[], tail: Tail): string {
     : 'for (let i = 0; i < batch.length; i++) { const record = batch[i];';
   return `function${tail.generator ? '*' : ''} fusedLoop(batch, steps, sink) {
     ${steps.map((_, index) => `const f${index} = steps[${index}].f;`).join(' ')}
+    ${pairs && steps[0]?.kind === 'probe' ? 'f0.prefetch(batch.keys);' : ''}
     ${tail.before ?? ''}
     ${head}
       ${code.lines.join('\n')}

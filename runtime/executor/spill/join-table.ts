@@ -1,6 +1,6 @@
 // This code runs for each record. The stage's compiled loop probes the table directly, so the left side of a join is
 // never held in memory and its pairs need not be allocated.
-import { BATCH_SIZE, type Pairs } from '../../shared/values/column.js';
+import { BATCH_SIZE, type Column, type Pairs } from '../../shared/values/column.js';
 import type { HeldBatches } from '../../shared/values/held-batches.js';
 import type { KeyIndex } from '../../shared/values/key-index.js';
 import type { GroupedRows } from './grouped-rows.js';
@@ -28,6 +28,11 @@ export class JoinTable {
     this.values = right.values;
     this.matched = keepRight ? new Uint8Array(index.size) : null;
     this.isUnique = index.size === right.rows.length;
+  }
+
+  /** Brings what `seek` will read for these keys into the processor's cache. */
+  prefetch(keys: Column): void {
+    if (typeof keys[0] === 'number') this.index.prefetchNumbers(keys, keys.length);
   }
 
   seek(key: unknown): void {

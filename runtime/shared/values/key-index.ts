@@ -66,7 +66,8 @@ export class KeyIndex {
   addAll(keys: unknown[], count: number, ids: Int32Array): void {
     const { shortStrings } = this;
     for (let i = 0; i < count; i++) ids[i] = shortStrings.pack(keys[i], i) ? IS_SHORT : 0;
-    this.prefetched = typeof keys[0] === 'number' ? this.prefetchIntegers(keys, count) : shortStrings.prefetch(count);
+    if (typeof keys[0] === 'number') this.prefetchNumbers(keys, count);
+    else this.prefetched = shortStrings.prefetch(count);
     for (let i = 0; i < count; i++) ids[i] = ids[i] === IS_SHORT ? this.addShort(keys[i], i) : this.add(keys[i]);
   }
 
@@ -76,6 +77,18 @@ export class KeyIndex {
     if (this.isDense(key)) return this.dense[key | 0] - 1;
     const isPacked = this.isPacking && this.packedKeys!.pack(key, false);
     return isPacked ? this.cells[this.probePacked() + 1] - 1 : this.findAny(key);
+  }
+
+  /** Reads the places of the keys that are numbers, so that they are in the processor's cache. */
+  prefetchNumbers(keys: Column, count: number): void {
+    const { dense, cells, mask } = this;
+    let bits = 0;
+    for (let i = 0; i < count; i++) {
+      const key = keys[i];
+      if (this.isDense(key)) bits |= dense[key | 0];
+      else if (typeof key === 'number') bits |= cells[(hashNumber(key) << 1) & mask];
+    }
+    this.prefetched = bits;
   }
 
   keyAt(id: number): unknown {
@@ -151,17 +164,6 @@ export class KeyIndex {
     const id = this.shortStrings.idAt(place, this.size);
     if (id === this.size) this.keep(key);
     return id;
-  }
-
-  private prefetchIntegers(keys: unknown[], count: number): number {
-    const { dense, cells, mask } = this;
-    let bits = 0;
-    for (let i = 0; i < count; i++) {
-      const key = keys[i];
-      if (this.isDense(key)) bits |= dense[key | 0];
-      else if (typeof key === 'number') bits |= cells[(hashNumber(key) << 1) & mask];
-    }
-    return bits;
   }
 
   private addDense(key: number): number {
