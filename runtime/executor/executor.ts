@@ -24,7 +24,7 @@ import type { SlotServices } from './pipeline/task-run.js';
 import { sqlMemoryOfSlot } from '../shared/sql/database/memory.js';
 import { DatabaseOfSlot } from './sql/thread/database-thread.js';
 
-export interface ExecutorOptions {
+interface ExecutorOptions {
   application: ApplicationInfo;
   address: ExecutorAddress;
   host: string;

@@ -9,7 +9,7 @@ import type { BlockPiece } from './block-manager.js';
 const PEER_PATH = '/blocks';
 
 /** Executors call these methods on each other. */
-export interface PeerServices {
+interface PeerServices {
   readOverflow(key: string, start: number, end: number): Promise<Uint8Array>;
   readBlockPiece(blockId: string, index: number): BlockPiece;
 }

@@ -16,7 +16,7 @@ const eachBatch: Tail = {
   each: (record) => `if (out.push(${record}) >= sink.size) { sink.onFull?.(out); yield out; out = sink.out = []; }`,
 };
 
-export interface Cancellation {
+interface Cancellation {
   throwIfKilled(): void;
 }
 

@@ -17,7 +17,7 @@ export interface Step {
 }
 
 /** These variables hold the record at some point of a loop. */
-export type Current = { record: string } | { key: string; value: string };
+type Current = { record: string } | { key: string; value: string };
 
 /** A tail is the code for the records that reach a loop's end. It can use `sink`, and any name but `batch` and `i`. */
 export interface Tail {

@@ -13,7 +13,7 @@ import type { Batch } from '../../shared/values/column.js';
 import type { PeerBlockServices } from '../blocks/executor-storage.js';
 import { Flow } from './flow.js';
 
-export interface DatabaseServices {
+interface DatabaseServices {
   /** Starts the slot's DuckDB, and gives the port of its thread. */
   openDatabase(): Promise<MessagePort>;
 }

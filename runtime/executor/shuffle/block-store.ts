@@ -5,7 +5,7 @@ import type { SharedStore } from '../../shared/store/shared-store.js';
 import { shuffleBlockKey, shufflePrefix } from '../../shared/store/store-keys.js';
 
 /** Reads a range of an overflow block from the executor that holds it. */
-export type ReadFromPeer = (holder: ExecutorAddress, key: string, start: number, end: number) => Promise<Uint8Array>;
+type ReadFromPeer = (holder: ExecutorAddress, key: string, start: number, end: number) => Promise<Uint8Array>;
 
 /**
  * Stores and reads shuffle blocks. A block goes to the shared store, and overflows to this executor's disk when that

@@ -16,7 +16,7 @@ import type { Workspace } from './workspace.js';
 const MAX_ARRAY_BYTES = 16 * MIB;
 
 /** A group table holds the keys of all inputs together, and the values of each input apart. */
-export interface GroupTable {
+interface GroupTable {
   index: KeyIndex;
   inputs: GroupedRows[];
 }

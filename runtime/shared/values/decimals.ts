@@ -1,7 +1,7 @@
 // A decimal is exact text with no zeros at either end.
 const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,3}))?$/i;
 
-export interface Decimal {
+interface Decimal {
   /** This is the value times 10 to the power of `scale`. */
   unscaled: bigint;
   scale: number;

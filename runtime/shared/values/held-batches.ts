@@ -9,7 +9,7 @@ const BLOCK_BITS = 6;
 const READ_AHEAD_BYTES = MIB / 2;
 
 /** Gives the values of `rows[from]` to `rows[to - 1]`. */
-export type Gather = (from: number, to: number) => unknown[];
+type Gather = (from: number, to: number) => unknown[];
 
 /** Holds values that wait for a sort or a grouping. It is filled, then sealed, then read in any order. */
 export class HeldBatches {

@@ -1,6 +1,6 @@
 import type { Extension } from './codec.js';
 
-export interface InstanceSupport {
+interface InstanceSupport {
   /** Makes a new extension for one column, so that it can write each class once. */
   newExtension(): Extension;
   /** Tells whether the instances of a prototype can be sent, and have no state but their own properties. */

@@ -19,7 +19,7 @@ export interface ObjectPart {
 }
 
 /** Where records disagree on the order of their keys, a key has several optional fields. */
-export type FieldPart = [key: string, part: Part, isOptional?: true];
+type FieldPart = [key: string, part: Part, isOptional?: true];
 
 /** The value may be null or undefined. The part is null while nothing else has been seen. */
 export interface NullablePart {

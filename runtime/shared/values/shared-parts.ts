@@ -1,7 +1,7 @@
 // A record may hold one object twice, or hold itself. The general encoding keeps that, and columns cannot.
 
 /** This describes a column of objects, at one place within the records. */
-export interface ObjectPlace {
+interface ObjectPlace {
   prototype: object;
   /** Every object there has the `required` keys, and none has any but the `possible` ones. */
   required: string[];

@@ -44,7 +44,7 @@ import type { QueryReport } from './reports/query-report.js';
 import type { PlannedTable, TableContext } from './tables/planned-table.js';
 import { RunResources } from './tables/run-resources.js';
 
-export interface RunOptions {
+interface RunOptions {
   engine: Engine;
   database: DriverDatabase;
   describe(query: Query): Promise<Field[]>;

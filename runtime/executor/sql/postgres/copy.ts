@@ -10,7 +10,7 @@ import type { Callback, Connection } from '../../../shared/sql/postgres/connecti
 
 const BUFFER_BYTES = MIB;
 
-export interface CopiedRows {
+interface CopiedRows {
   rows: number;
   bytes: number;
   longestRowBytes: number;

@@ -30,7 +30,7 @@ export interface Request {
 }
 
 /** This holds what a user's function gave for each row. It is absent if the function threw. */
-export interface Results {
+interface Results {
   type: 'results';
   values?: unknown[];
 }

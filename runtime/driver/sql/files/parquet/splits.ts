@@ -3,7 +3,7 @@ import { MIB } from '../../../../shared/settings/units.js';
 import type { ParquetPart } from '../../../../shared/sql/files/plans.js';
 import type { RowGroup } from './footers.js';
 
-export interface ParquetFile {
+interface ParquetFile {
   /** This part covers the whole file. */
   whole: ParquetPart;
   rowGroups: RowGroup[];
@@ -24,7 +24,7 @@ const MIN_TASK_BYTES = MIB;
 /** A column may take almost no room in its file, and its rows still take time. */
 const MIN_READ_FRACTION = 1 / 8;
 
-export interface SplitLimits {
+interface SplitLimits {
   cores: number;
   maxBytes: number;
   minPartitions: number;

@@ -64,7 +64,7 @@ export function readInput(input: Input, parts: unknown[], columns: string[], byt
   return { tasks, columns, bytes, isSorted: false, isRepeatable: true, step };
 }
 
-export interface Operation {
+interface Operation {
   /** `explain()` shows this text. Without it, the operation is not shown. */
   text?: string;
   columns: string[];

@@ -3,7 +3,7 @@ import { MIB } from '../../../../shared/settings/units.js';
 /** A block is longer only if one of its lines is. */
 export const MAX_BLOCK_BYTES = MIB / 8;
 /** A value takes no more bytes than its line. The rest keeps the columns apart in the processor's cache. */
-export const COLUMN_BYTES = 2 * MAX_BLOCK_BYTES + 192;
+const COLUMN_BYTES = 2 * MAX_BLOCK_BYTES + 192;
 /** No line is shorter than 8 bytes. */
 const MAX_ROWS_OF_BLOCK = MAX_BLOCK_BYTES / 8;
 export const PRESENCE_BYTES = (2 * MAX_ROWS_OF_BLOCK) / 8;

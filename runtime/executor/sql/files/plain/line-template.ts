@@ -17,7 +17,7 @@ export interface TemplateValue {
   encoding?: Encoding;
 }
 
-export interface LineTemplate {
+interface LineTemplate {
   values: TemplateValue[];
   /** This text follows the last value. It ends with the only LF of the template. */
   ending: string;

@@ -6,7 +6,7 @@ const [QUOTE, MINUS, POINT, ZERO, LOWER_E] = Buffer.from('"-.0e');
 const LOWER_CASE_BIT = 0x20;
 
 /** It gives the end of a string without escapes, or of a number without an exponent. The bytes must have a later LF. */
-export type EndOfSimpleScalar = (start: number) => number;
+type EndOfSimpleScalar = (start: number) => number;
 
 /** V8 is fastest with arrays that are constants, so this is called once. */
 export function simpleScalarsIn(bytes: Uint8Array): EndOfSimpleScalar {

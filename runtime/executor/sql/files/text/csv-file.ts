@@ -8,7 +8,7 @@ import { readsAsUtf8 } from '../../../../shared/formats/input/encodings.js';
 import { TextInput } from '../../../../shared/formats/input/text-input.js';
 
 /** It has the text of each cell that was asked for, or null for one that is empty or means null. */
-export type Cells = Record<string, string | null>;
+type Cells = Record<string, string | null>;
 
 /** This is a range of a CSV file whose header has been read. */
 export interface CsvFile {

@@ -36,7 +36,7 @@ function jsonOf(value: unknown): string {
 /** It takes a value that is not null, gives JSON, and throws a RecordProblem if its type cannot hold the value. */
 type Rewrite = (value: unknown) => string;
 
-export interface RewriteOptions {
+interface RewriteOptions {
   /** A field that the type lacks is an error, since the user did not choose to leave it out. */
   isInferred: boolean;
   onCutDigits: () => void;
