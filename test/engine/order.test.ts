@@ -1,6 +1,7 @@
 import dayjs from 'dayjs';
 import Decimal from 'decimal.js';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { capture } from '../../dist/runtime/shared/closure/capture.js';
 import { contextForTest, startContext, watchLog } from '../files/support.js';
 
 let sc;
@@ -227,5 +228,24 @@ describe("a sort's sample", () => {
       });
       expect(await checked.sortBy((n) => -n, true, 2).first()).toBe(4999);
     }
+  });
+
+  const setOn = (holder) => (holder.last = 1);
+  const double = (n) => n * 2;
+  test.each([
+    [true, 'its argument and builtins', (line) => new Date(Number(line.split(',')[0]))],
+    [true, 'a call of such a function', (n) => double(n)],
+    [false, 'the global object', (line) => (globalThis.header ??= line)],
+    [false, 'a library', (text) => dayjs(text)],
+    [false, 'a function that it passes on', () => setOn(double)],
+    [
+      false,
+      'itself',
+      function count() {
+        count.calls = (count.calls ?? 0) + 1;
+      },
+    ],
+  ])('may skip records (%s) for a map that uses %s', (expected, _name, f) => {
+    expect(capture(f, { file: 'test', line: 1 }).isStateless ?? false).toBe(expected);
   });
 });

@@ -43,7 +43,7 @@ export async function sort(run: TaskRun, node: StageNode, input: Flow, operation
   });
   const warning = sample.warningFor(node.operator, formatSite(node.site));
   if (warning) run.warn(warning.key, warning.message);
-  return run.flow(sorter.sorted(!operation.areKeysUnused));
+  return run.flow(sorter.sorted(operation.areKeysUnused));
 }
 
 export async function group(run: TaskRun, inputs: Input[]): Promise<Flow> {

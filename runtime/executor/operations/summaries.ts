@@ -71,7 +71,7 @@ const sampling: Tail = { id: 'sample keys', wants: 'pair', each: (key) => `sink.
 
 export async function sampleKeys(input: Flow, size: number, partition: number, site: CallSite): Promise<KeySample[]> {
   const sampler = new KeySampler(size, partition);
-  await input.keeping(() => sampler.wantsNext(), sampling.id, site).drain(sampling, sampler);
+  await input.filterByPosition(() => sampler.wantsNext(), sampling.id, site).drain(sampling, sampler);
   return [sampler.sample];
 }
 

@@ -38,9 +38,9 @@ export class Flow {
   }
 
   /** Adds a filter that does not look at the records. It goes before the last maps, which then run only for those it keeps. */
-  keeping(keepsNext: () => boolean, codeId: string, site: CallSite): Flow {
-    const mayRunLess = ({ kind, isStateless }: Step) => isStateless && (kind === 'map' || kind === 'mapValues');
-    const at = this.steps.findLastIndex((step) => !mayRunLess(step)) + 1;
+  filterByPosition(keepsNext: () => boolean, codeId: string, site: CallSite): Flow {
+    const isStatelessMap = ({ kind, isStateless }: Step) => isStateless && (kind === 'map' || kind === 'mapValues');
+    const at = this.steps.findLastIndex((step) => !isStatelessMap(step)) + 1;
     const filter: Step = { kind: 'filter', f: keepsNext, codeId, site };
     return new Flow(this.source, this.cancellation, this.steps.toSpliced(at, 0, filter));
   }

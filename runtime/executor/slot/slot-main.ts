@@ -23,7 +23,8 @@ let current: TaskRun | undefined;
 let profiler: SlotProfiler | undefined;
 
 showOriginalLines();
-// A thread's first transfer of a buffer makes V8 throw away all optimized code that uses typed arrays. Now there is none.
+// A thread's first transfer of a buffer makes V8 discard all optimized code that uses typed arrays. So it is made here,
+// before any code is optimized.
 const firstTransferred = new ArrayBuffer(1);
 structuredClone(firstTransferred, { transfer: [firstTransferred] });
 

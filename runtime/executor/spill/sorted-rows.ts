@@ -69,7 +69,7 @@ function sortByNumber(
   onTie: OnTie,
 ): void {
   const sortBy = (half: number, from: number, to: number) => {
-    takeHalves(radix, keys, flip, from, to, half);
+    setDigitsToHalves(radix, keys, flip, from, to, half);
     radix.sort(from, to);
   };
   sortBy(HIGH, start, end);
@@ -98,8 +98,8 @@ function sortByString(
     const from = pending.pop()!;
     const haveEnded = allEndBy(radix, keys, from, to, offset);
     // When every key of the range has ended, they differ at most in trailing NUL characters, so length decides.
-    if (haveEnded) takeLengths(radix, keys, flip, from, to);
-    else takeCharacters(radix, keys, flip, from, to, offset);
+    if (haveEnded) setDigitsToLengths(radix, keys, flip, from, to);
+    else setDigitsToCharacters(radix, keys, flip, from, to, offset);
     radix.sort(from, to);
     if (!haveEnded) radix.forEachTie(from, to, refineLater);
     else if (onTie) radix.forEachTie(from, to, onTie);
@@ -108,7 +108,7 @@ function sortByString(
 
 // Each long loop is a function of its own. V8 would otherwise compile its caller again for each loop that it reaches.
 
-function takeHalves(
+function setDigitsToHalves(
   { rows, digits }: RadixSort,
   keys: HeldColumn,
   flip: number,
@@ -119,11 +119,11 @@ function takeHalves(
   for (let i = from; i < to; i++) digits[i] = sortableHalf(keys.numberAt(rows[i]), half) ^ flip;
 }
 
-function takeLengths({ rows, digits }: RadixSort, keys: HeldColumn, flip: number, from: number, to: number) {
+function setDigitsToLengths({ rows, digits }: RadixSort, keys: HeldColumn, flip: number, from: number, to: number) {
   for (let i = from; i < to; i++) digits[i] = keys.lengthAt(rows[i]) ^ flip;
 }
 
-function takeCharacters(
+function setDigitsToCharacters(
   { rows, digits }: RadixSort,
   keys: HeldColumn,
   flip: number,

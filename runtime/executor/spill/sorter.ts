@@ -41,10 +41,10 @@ export class Sorter extends Spillable {
     }
   }
 
-  /** Without `needsKeys`, the pairs may have zeros for keys. */
-  *sorted(needsKeys = true): Generator<Pairs> {
+  /** If the keys are unused, the pairs may have zeros in their place, which saves building them. */
+  *sorted(areKeysUnused = false): Generator<Pairs> {
     if (this.runs.isEmpty) {
-      yield* this.takeSorted(needsKeys);
+      yield* this.takeSorted(areKeysUnused);
       return this.release();
     }
     this.spill();
@@ -59,10 +59,10 @@ export class Sorter extends Spillable {
 
   protected spill(): void {
     this.workspace.running.count('memoryBytesSpilled', Math.round(this.measure()));
-    this.runs.add(this.takeSorted(true));
+    this.runs.add(this.takeSorted());
   }
 
-  private *takeSorted(needsKeys: boolean): Generator<Pairs> {
+  private *takeSorted(areKeysUnused = false): Generator<Pairs> {
     const { keys, values } = this;
     this.keys = new HeldBatches();
     this.values = new HeldBatches();
@@ -70,7 +70,7 @@ export class Sorter extends Spillable {
     values.seal();
     const rows = rowsByKey(keys, this.ascending);
     const batchSize = this.batchSize();
-    const gatherKeys = needsKeys ? keys.inOrderOf(rows) : (from: number, to: number) => new Int32Array(to - from);
+    const gatherKeys = areKeysUnused ? (from: number, to: number) => new Int32Array(to - from) : keys.inOrderOf(rows);
     const gatherValues = values.inOrderOf(rows);
     for (let from = 0; from < rows.length; from += batchSize) {
       const to = Math.min(from + batchSize, rows.length);

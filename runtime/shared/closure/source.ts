@@ -27,6 +27,8 @@ export interface Variable extends Usage {
   accumulated: boolean;
   /** This is true if the variable is needed to define the class, and not only when its methods run. */
   early: boolean;
+  /** This is true if each use calls the variable, or stands after `new`. */
+  isOnlyCalled?: boolean;
 }
 
 export interface Source {
@@ -40,6 +42,8 @@ export interface Source {
   outerThis?: Usage;
   /** This is the same for a function or a method that uses its own `this`. */
   ownThis?: Usage;
+  /** This is true if the name of a function or a class stands within it. */
+  namesItself: boolean;
   hasPrivateMembers: boolean;
   /** This says why the source cannot stand alone. */
   obstacle?: { what: string; advice: string };
@@ -109,9 +113,19 @@ function analyse(text: string): Source {
     mentionsThis: allThis.length > 0,
     outerThis: usageOfThis(outerThis, nodes),
     ownThis: form === 'arrow' ? undefined : usageOfThis(thisAtDepth(1), nodes),
+    namesItself: namesItself(root, nodes),
     hasPrivateMembers: members.some((member) => 'key' in member && isPrivate(member.key) && !member.static),
     obstacle: [...nodes].map(([node, ancestors]) => obstacleAt(node, ancestors)).find(Boolean),
   };
+}
+
+function namesItself(root: Expression, nodes: Nodes): boolean {
+  const id = 'id' in root ? root.id : undefined;
+  return [...nodes.keys()].some((node) => node.type === 'Identifier' && node !== id && node.name === id?.name);
+}
+
+function isCallee(use: AnyNode, parent: AnyNode): boolean {
+  return (parent.type === 'CallExpression' || parent.type === 'NewExpression') && parent.callee === use;
 }
 
 function isPrivate(node: AnyNode): boolean {
@@ -157,6 +171,7 @@ function variablesIn(program: Program, nodes: Nodes): Variable[] {
       members: membersNamedBy(uses, nodes),
       assigned: references.some((reference) => reference.isWrite()),
       accumulated: uses.some((use) => isAccumulation(name, nodes.get(use)!, use)),
+      isOnlyCalled: uses.every((use) => isCallee(use, nodes.get(use)![0])),
       early: references.some((reference) => reference.from.variableScope === globalScope),
     };
   });

@@ -23,6 +23,7 @@ import { noteSurroundingValue, TracingEncoder } from './refusal-trace.js';
 import { FinalRefusal, MAKE_FUNCTION_THERE, MOCKS, refusalToCopy } from './refusals.js';
 import { revivedAs } from './revived.js';
 import { OUTER_THIS, sourceOf, SUPERCLASS, type Source, type Variable } from './source.js';
+import { mayKeepState } from './stateless.js';
 import { userModuleOf, type ModuleExport } from './user-modules.js';
 import { isZod, schemaClassOf, writeSchema } from './zod-schemas.js';
 
@@ -57,12 +58,6 @@ export function write<T>(value: T, site: CallSite, options: WriteOptions = {}): 
 
 function hashOf({ bytes, standIns = [] }: Captured): string {
   return createHash('sha256').update(bytes).update(standIns.map(hashOf).join()).digest('base64url').slice(0, 22);
-}
-
-/** A function is written by itself, but a property may be added to it later, as in `f.calls ??= 0`. */
-function mayHoldState([{ members }, value]: [Variable, unknown]): boolean {
-  if (typeof value === 'function') return members !== undefined;
-  return typeof value === 'object' && value !== null;
 }
 
 class Writer {
@@ -152,6 +147,7 @@ class Writer {
   }
 
   private library({ name, file }: Reference, encoder: Encoder): void {
+    this.isStateless = false;
     encoder.out.u8(Kind.Library);
     this.origin({ file, line: 0 }, encoder);
     encoder.out.string(JSON.stringify(name));
@@ -197,7 +193,7 @@ class Writer {
 
     const outer = new Map(variables.map(([variable, value]) => [variable.name, value]));
     for (const read of processReadsIn(source.expression, outer)) this.reads.add(read);
-    if (variables.some(mayHoldState) || addedKeys(f, source).length > 0) this.isStateless = false;
+    if (mayKeepState(f, source, variables)) this.isStateless = false;
     this.code.update(source.expression);
     encoder.out.u8(Kind.Function);
     this.origin({ file, line, compiled, identity }, encoder);

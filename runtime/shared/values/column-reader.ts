@@ -85,7 +85,7 @@ function copyInto(numbers: Int32Array | Float64Array, input: ByteReader): Column
   return numbers;
 }
 
-function readLengths(input: ByteReader, count: number): number[] {
+export function readLengths(input: ByteReader, count: number): number[] {
   const lengths = new Array<number>(count);
   for (let i = 0; i < count; i++) {
     const length = input.u8();
@@ -109,7 +109,7 @@ function readRows(input: ByteReader, count: number, { width, makeFor }: RowMaker
 }
 
 /** Reads the class of a column of objects, and the keys that all of them start with. */
-function readObjectMaker(input: ByteReader): RowMaker {
+export function readObjectMaker(input: ByteReader): RowMaker {
   const emptyObject = new Decoder(input, instanceExtension()).value();
   const prototype = Object.getPrototypeOf(emptyObject) as object;
   const keys = input.string();

@@ -4,7 +4,7 @@ import { hashKey, hashNumber } from './hash.js';
 import { keysEqual } from './equality.js';
 import { templateOf } from './key-template.js';
 import { PackedKeys } from './packed-keys.js';
-import { PLACES, ShortStrings } from './short-strings.js';
+import { BUFFER_LENGTH, ShortStrings } from './short-strings.js';
 
 /** A string this long may be a view of a whole chunk of input, which it keeps alive. */
 const MIN_SLICED_LENGTH = 13;
@@ -16,17 +16,18 @@ const MAX_DENSE_ROOM_PER_KEY = 12;
 const MAX_DENSE_LENGTH = 2 ** 28;
 const DENSE_GROWTH = 1.25;
 
-const IS_SHORT = -1;
+export const MAX_ADDED_AT_ONCE = BUFFER_LENGTH;
 
-export const MAX_ADDED_AT_ONCE = PLACES;
+/** `addAll` notes here which of its keys are short strings. */
+const areShort = new Uint8Array(MAX_ADDED_AT_ONCE);
+/** V8 would leave out the reads of a prefetch if nothing kept their result. */
+const prefetchResult = new Int32Array(1);
 
 const NO_DENSE_KEYS = new Int32Array(0);
 
 /** Numbers distinct keys from 0, in the order of their arrival. Keys compare by value. */
 export class KeyIndex {
   size = 0;
-  /** V8 would leave out the reads of a prefetch if nothing kept their result. */
-  prefetched = 0;
   /** The first keys are here, for as long as they fit the template of the very first. */
   private packedKeys: PackedKeys | null = null;
   private isPacking = false;
@@ -65,10 +66,10 @@ export class KeyIndex {
    */
   addAll(keys: unknown[], count: number, ids: Int32Array): void {
     const { shortStrings } = this;
-    for (let i = 0; i < count; i++) ids[i] = shortStrings.pack(keys[i], i) ? IS_SHORT : 0;
+    for (let i = 0; i < count; i++) areShort[i] = Number(shortStrings.pack(keys[i], i));
     if (typeof keys[0] === 'number') this.prefetchNumbers(keys, count);
-    else this.prefetched = shortStrings.prefetch(count);
-    for (let i = 0; i < count; i++) ids[i] = ids[i] === IS_SHORT ? this.addShort(keys[i], i) : this.add(keys[i]);
+    else prefetchResult[0] = shortStrings.prefetch(count);
+    for (let i = 0; i < count; i++) ids[i] = areShort[i] ? this.addShort(keys[i], i) : this.add(keys[i]);
   }
 
   /** Gives the key's id, or -1. */
@@ -88,7 +89,7 @@ export class KeyIndex {
       if (this.isDense(key)) bits |= dense[key | 0];
       else if (typeof key === 'number') bits |= cells[(hashNumber(key) << 1) & mask];
     }
-    this.prefetched = bits;
+    prefetchResult[0] = bits;
   }
 
   keyAt(id: number): unknown {
@@ -160,8 +161,8 @@ export class KeyIndex {
     }
   }
 
-  private addShort(key: unknown, place: number): number {
-    const id = this.shortStrings.idAt(place, this.size);
+  private addShort(key: unknown, position: number): number {
+    const id = this.shortStrings.idAt(position, this.size);
     if (id === this.size) this.keep(key);
     return id;
   }

@@ -4,10 +4,13 @@ import { BoundedCache } from '../bounded-cache.js';
 import type { Column } from './column.js';
 
 type MakeRows = (count: number, fields: Column[]) => unknown[];
+export type ValueAt = (row: number) => unknown;
 
 export interface RowMaker {
   width: number;
   makeFor(fields: Column[]): MakeRows;
+  /** Gives a function that builds any one row. */
+  makeOne(fields: ValueAt[]): ValueAt;
 }
 
 const makers = new BoundedCache<number | string, RowMaker>(500);
@@ -46,7 +49,11 @@ function compile(width: number, rowCode: (values: string[]) => string, preamble 
       for (let i = 0; i < count; i++) rows[i] = ${rowCode(fields.map((field) => `${field}[i]`))};
       return rows;
     }
-    return { width: ${width}, makeFor: () => makeRows };`;
+    function makeOne(fields) {
+      ${definitions}
+      return (row) => (${rowCode(fields.map((field) => `${field}(row)`))});
+    }
+    return { width: ${width}, makeFor: () => makeRows, makeOne };`;
   return new Function('prototype', body)(prototype) as RowMaker;
 }
 

@@ -1,7 +1,7 @@
 import { partsWithin, type Leaf, type ObjectPart, type Part } from './row-layout.js';
 
 /** A string is its length, a Date is its time, and a leaf `any` is an index into its column. */
-const BYTES_OF_LEAF: Record<Leaf, number> = { integer: 4, number: 8, boolean: 1, string: 2, date: 8, any: 4 };
+const BYTES_OF_LEAF: Record<Leaf, number> = { integer: 4, number: 8, boolean: 1, string: 1, date: 8, any: 4 };
 
 /**
  * Gives each part its place in a row, as code in which `at` is the start of the row. A writer and a reader agree if they

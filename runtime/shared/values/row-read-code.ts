@@ -3,19 +3,13 @@ import { Presence } from './column-kind.js';
 import type { Column } from './column.js';
 import { instanceConstructorCode, literalKey } from './row-maker.js';
 import { RowOffsets } from './row-offsets.js';
-import {
-  CompiledLayouts,
-  type Leaf,
-  type NullablePart,
-  type ObjectPart,
-  type Part,
-  type RowLayout,
-} from './row-layout.js';
+import { CompiledLayouts } from './compiled-layouts.js';
+import { type Leaf, type NullablePart, type ObjectPart, type Part, type RowLayout } from './row-layout.js';
 
 export interface ReadCode {
   rowBytes: number;
   columnCount: number;
-  readOne(row: number, rows: DataView, text: string, columns: Column[]): unknown;
+  readOne: (row: number, rows: DataView, text: string, columns: Column[]) => unknown;
   readAll(count: number, rows: DataView, text: string, columns: Column[]): unknown[];
 }
 
@@ -73,7 +67,7 @@ class ReadSource {
       case 'boolean':
         return `rows.getUint8(${at}) === 1`;
       case 'string':
-        return `text.substring(textAt, (textAt += rows.getUint16(${at}, true)))`;
+        return `text.substring(textAt, (textAt += rows.getUint8(${at})))`;
       case 'date':
         return `new Date(rows.getFloat64(${at}, true))`;
       case 'any':

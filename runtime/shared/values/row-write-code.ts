@@ -1,10 +1,10 @@
 // The code that this makes runs for each record. It checks a record against a layout, and writes it in the same pass.
 // `row-read-code.ts` mirrors it.
 import { Presence } from './column-kind.js';
+import { CompiledLayouts } from './compiled-layouts.js';
 import { hasHiddenProperties } from './object-fields.js';
 import { RowOffsets } from './row-offsets.js';
 import {
-  CompiledLayouts,
   hasOnlyPlainProperties,
   isPrimitiveOrList,
   MAX_STRING_LENGTH,
@@ -18,8 +18,8 @@ import {
 
 const MAX_TEXT_LENGTH = 1 << 28;
 
-/** This is what does not go into the rows themselves. */
-export interface BesideRows {
+/** These parts of the records have no fixed size, and so are written after the rows. */
+export interface VariableParts {
   /** These are all strings, row by row. */
   strings: string[];
   /** There is one for each leaf `any`. */
@@ -30,7 +30,7 @@ export interface WriteCode {
   rowBytes: number;
   columnCount: number;
   /** Gives the index of the first record that does not fit, or -1. */
-  write(records: unknown[], rows: DataView, beside: BesideRows): number;
+  write(records: unknown[], rows: DataView, variableParts: VariableParts): number;
 }
 
 export const writeCodes = new CompiledLayouts(compile);
@@ -39,8 +39,8 @@ function compile(layout: RowLayout): WriteCode {
   const code = new WriteSource(layout.root);
   code.part(layout.root, 'records[i]');
   const { rowBytes, columnCount, hasText } = code.offsets;
-  const body = `return function writeRows(records, rows, beside) {
-    const { strings, columns } = beside;
+  const body = `return function writeRows(records, rows, variableParts) {
+    const { strings, columns } = variableParts;
     let textLength = 0;
     for (let i = 0, at = 0; i < records.length; i++, at += ${rowBytes}) {
       let ${code.variables.join(', ')};
@@ -105,7 +105,7 @@ class WriteSource {
         return;
       case 'string':
         this.refuseIf(`typeof ${value} !== 'string' || ${value}.length > ${MAX_STRING_LENGTH}`);
-        this.lines.push(`rows.setUint16(${at}, ${value}.length, true);`);
+        this.lines.push(`rows.setUint8(${at}, ${value}.length);`);
         this.lines.push(`strings.push(${value}); textLength += ${value}.length;`);
         return;
       case 'date':

@@ -2,8 +2,8 @@
 // string fits in three integers, so that a probe of this table touches one cache line and nothing else.
 import { mix } from './hash.js';
 
-/** This many strings can wait to be looked up. */
-export const PLACES = 256;
+/** A string is packed into a buffer, and then looked up. The buffer holds this many, so that they can be prefetched. */
+export const BUFFER_LENGTH = 256;
 
 const MAX_LENGTH = 12;
 /** A slot has the three integers, and the id + 1. */
@@ -12,8 +12,8 @@ const MAX_LOAD = 0.6;
 /** The table takes this much as it grows, when the old one and the new one are both alive. */
 const MAX_BYTES_PER_KEY = 80;
 
-/** Each place has the three integers, and their hash. */
-const packed = new Int32Array(PLACES * SLOT_LENGTH);
+/** Each position has three integers and their hash. All tables share it, since a string is looked up soon after. */
+const packed = new Int32Array(BUFFER_LENGTH * SLOT_LENGTH);
 
 /** Maps short ASCII strings to ids. */
 export class ShortStrings {
@@ -24,8 +24,8 @@ export class ShortStrings {
     return this.size * MAX_BYTES_PER_KEY;
   }
 
-  /** Turns a string into integers, which wait at `place`. It gives false for a value that the table cannot hold. */
-  pack(key: unknown, place: number): boolean {
+  /** Turns a string into integers, at `position` of the buffer. It gives false for a value that the table cannot hold. */
+  pack(key: unknown, position: number): boolean {
     if (typeof key !== 'string' || key.length > MAX_LENGTH) return false;
     let first = 0;
     let second = 0;
@@ -39,7 +39,7 @@ export class ShortStrings {
       first = (first << 7) | code;
     }
     third |= key.length << 24;
-    const at = place * SLOT_LENGTH;
+    const at = position * SLOT_LENGTH;
     packed[at] = first;
     packed[at + 1] = second;
     packed[at + 2] = third;
@@ -47,23 +47,23 @@ export class ShortStrings {
     return allCodes <= 127;
   }
 
-  /** Reads the slots of the first places, so that they are in the processor's cache. The result means nothing. */
+  /** Reads the slots of the first positions, so that they are in the processor's cache. The result means nothing. */
   prefetch(count: number): number {
     const { slots } = this;
     const mask = slots.length - SLOT_LENGTH;
     let bits = 0;
-    for (let place = 0; place < count; place++) bits |= slots[packed[place * SLOT_LENGTH + 3] & mask];
+    for (let position = 0; position < count; position++) bits |= slots[packed[position * SLOT_LENGTH + 3] & mask];
     return bits;
   }
 
-  /** Gives the id of the string at `place`. One that is absent gets `newId`, and is kept unless that is -1. */
-  idAt(place: number, newId: number): number {
-    const first = packed[place * SLOT_LENGTH];
-    const second = packed[place * SLOT_LENGTH + 1];
-    const third = packed[place * SLOT_LENGTH + 2];
+  /** Gives the id of the string at `position`. One that is absent gets `newId`, and is kept unless that is -1. */
+  idAt(position: number, newId: number): number {
+    const first = packed[position * SLOT_LENGTH];
+    const second = packed[position * SLOT_LENGTH + 1];
+    const third = packed[position * SLOT_LENGTH + 2];
     const { slots } = this;
     const mask = slots.length - SLOT_LENGTH;
-    let at = packed[place * SLOT_LENGTH + 3] & mask;
+    let at = packed[position * SLOT_LENGTH + 3] & mask;
     for (; slots[at + 3] !== 0; at = (at + SLOT_LENGTH) & mask) {
       if (slots[at] === first && slots[at + 1] === second && slots[at + 2] === third) return slots[at + 3] - 1;
     }

@@ -27,6 +27,7 @@ async function latestPlan() {
 test.each([
   ['item', false],
   ['n', true],
+  ['if(n = 0, NULL, item)', true],
 ])("grouping by %s gives DuckDB's rows, and has a partial step: %s", async (key, isPartial) => {
   const sql = `SELECT ${key}::INT AS key, count(*)::INT AS rows, sum(n)::INT AS total FROM '${sales}'
     GROUP BY key ORDER BY rows DESC, key LIMIT 50`;

@@ -110,8 +110,8 @@ test.each(['SELECT id, sum(total) FROM orders GROUP BY id', 'SELECT DISTINCT id 
   'the partial step of %s is left out only if every measured task has mostly distinct keys',
   async (sql) => {
     const [distinct, repeated] = [
-      { rows: 100, keys: 90 },
-      { rows: 100, keys: 50 },
+      { rows: 100, keys: 90, heaviest: 1 },
+      { rows: 100, keys: 50, heaviest: 1 },
     ];
     const isPartial = async (parquetTasks, ...counts) =>
       (await plan(sql, { parquetTasks, counts })).includes('Partial');

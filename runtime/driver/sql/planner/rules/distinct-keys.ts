@@ -11,6 +11,7 @@ const MIN_ROUNDS = 4;
 const FIRST_ROWS = 100_000;
 /** One in this many keys is counted. */
 const KEY_SAMPLING = 16;
+const HISTOGRAM_BINS = 1024;
 const MIN_KEYS_PER_ROW = 0.75;
 /** A value of these types may be much larger than what an aggregate function keeps of it. */
 const ANY_SIZE = /VARCHAR|BLOB|BIT|BIGNUM|JSON|VARIANT|GEOMETRY|MAP|\[/;
@@ -24,18 +25,35 @@ export async function hasMostlyDistinctKeys(input: Relation, keys: string[], sta
   const types = await typesOf(input, stages);
   if (columns.some((column) => !keys.includes(column) && ANY_SIZE.test(types.get(column)!))) return false;
   const measured = Array.from({ length: cores }, (_, core) => tasks[Math.floor((core * tasks.length) / cores)]);
-  const sample = { ...input, tasks: measured };
-  return (await measure(sample, keys, ` LIMIT ${FIRST_ROWS}`, stages)) && measure(sample, keys, '', stages);
+  for (const limit of [` LIMIT ${FIRST_ROWS}`, '']) {
+    const counts = await countKeys({ ...input, tasks: measured }, keys, limit, stages);
+    if (counts.length === 0 || !counts.every((count) => isSpreadOut(count, tasks.length))) return false;
+  }
+  return true;
 }
 
-async function measure(sample: Relation, keys: string[], limit: string, stages: Stages): Promise<boolean> {
-  const keyCount = `count(DISTINCT hash) FILTER (hash % ${KEY_SAMPLING} = 0) * ${KEY_SAMPLING}`;
+interface KeyCount {
+  rows: number;
+  keys: number;
+  /** The most frequent key has about this many rows. */
+  heaviest: number;
+}
+
+/** One task would get all the rows of a frequent key, and they must not be more than its share. */
+function isSpreadOut({ rows, keys, heaviest }: KeyCount, taskCount: number): boolean {
+  return keys > rows * MIN_KEYS_PER_ROW && heaviest * taskCount <= rows;
+}
+
+/** Estimates the counts of each task from a histogram of the keys' hashes. */
+async function countKeys(sample: Relation, keys: string[], limit: string, stages: Stages): Promise<KeyCount[]> {
   const counting = inEachTask(sample, {
     text: 'Count the keys',
-    columns: ['rows', 'keys'],
-    sql: (from) =>
-      `SELECT count(*) AS rows, ${keyCount} AS keys FROM (SELECT hash(${nameList(keys)}) AS hash FROM ${from}${limit})`,
+    columns: ['rows', 'keys', 'heaviest'],
+    sql: (from) => `SELECT sum(bin_rows)::DOUBLE AS rows, (sum(bin_keys) * ${KEY_SAMPLING})::DOUBLE AS keys,
+        (max(bin_rows) - avg(bin_rows))::DOUBLE AS heaviest
+      FROM (SELECT count(*) AS bin_rows, count(DISTINCT hash) FILTER (hash % ${KEY_SAMPLING} = 0) AS bin_keys
+        FROM (SELECT hash(${nameList(keys)}) AS hash FROM ${from}${limit}) GROUP BY hash % ${HISTOGRAM_BINS})`,
   });
-  const counts = await stages.collect(counting);
-  return counts.length > 0 && counts.every((task) => Number(task.keys) > Number(task.rows) * MIN_KEYS_PER_ROW);
+  const rows = await stages.collect(counting);
+  return rows.map((row) => ({ rows: Number(row.rows), keys: Number(row.keys), heaviest: Number(row.heaviest) }));
 }
