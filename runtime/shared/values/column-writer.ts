@@ -16,6 +16,7 @@ import {
   byType,
   isLeaf,
   isPlainObject,
+  isPrimitiveLeaf,
   prototypeOf,
 } from './column-types.js';
 import { writeBooleans, writeDates, writeLength, writeNulls, writeNumbers, writeStrings } from './leaf-columns.js';
@@ -204,10 +205,6 @@ class ColumnSplitter {
       return this.write(column, depth);
     });
   }
-}
-
-function isPrimitiveLeaf(value: unknown): boolean {
-  return typeof value !== 'object' && isLeaf(value);
 }
 
 /** Writes the distance from each row number to the next, as `assignField` takes them. */

@@ -6,6 +6,7 @@ import { combine, fieldsHashCode, hashKey, hashNumber, itemsHashCode } from './h
 import { KeyKind } from './key-kind.js';
 import { fieldCode } from './key-shape.js';
 import { literalKey } from './row-maker.js';
+import { isNotDateCode, isNotTupleCode } from './type-check-code.js';
 
 /** A dictionary gives a number to each string, or other primitive value, within keys. */
 export interface Dictionary {
@@ -142,15 +143,13 @@ class TemplateCode {
   }
 
   private date(value: string): PartCode {
-    this.refuseIf(`${value}.constructor !== Date || Object.getPrototypeOf(${value}) !== Date.prototype`);
+    this.refuseIf(isNotDateCode(value));
     const time = this.part('number', `${value}.getTime()`);
     return { hash: `(${time.hash} ^ ${KeyKind.Date})`, literal: `new Date(${time.literal})` };
   }
 
   private array(layouts: Layout[], value: string): PartCode {
-    this.refuseIf(`!Array.isArray(${value}) || ${value}.length !== ${layouts.length}`);
-    // A RegExp match is an array with properties of its own.
-    this.refuseIf(`${value}.constructor !== Array || ${value}.index !== undefined`);
+    this.refuseIf(isNotTupleCode(value, layouts.length));
     const items = layouts.map((layout, index) => this.part(layout, `${value}[${index}]`));
     return {
       hash: itemsHashCode(items.map(({ hash }) => hash)),

@@ -1,4 +1,5 @@
 // A row layout describes records of one shape, so that code can be compiled to write and read them.
+import { isPrimitiveLeaf } from './column-types.js';
 import { hasHiddenProperties, isAssignable } from './object-fields.js';
 
 /** `any` is a primitive value or a list of them, which is kept in a column beside the rows. */
@@ -32,6 +33,7 @@ export interface RowLayout {
 
 /** A decoded string keeps all the text of its rows alive, so a field with longer ones is a leaf `any`. */
 export const MAX_STRING_LENGTH = 127;
+
 /** Gives the part, and all parts within it. */
 export function partsWithin(part: Part): Part[] {
   if (typeof part === 'string') return [part];
@@ -50,7 +52,7 @@ export function isPrimitiveOrList(value: unknown): boolean {
 }
 
 function isPrimitive(value: unknown): boolean {
-  return typeof value === 'object' ? value === null : typeof value !== 'function' && typeof value !== 'symbol';
+  return value === null || isPrimitiveLeaf(value);
 }
 
 /** Tells whether assigning its items or fields makes the object again. */

@@ -1,6 +1,7 @@
 // The code that this makes runs for each record. It checks a record against a layout, and writes it in the same pass.
 // `row-read-code.ts` mirrors it.
 import { Presence } from './column-kind.js';
+import { MAX_JOINED_LENGTH } from './column-types.js';
 import { CompiledLayouts } from './compiled-layouts.js';
 import { hasHiddenProperties } from './object-fields.js';
 import { RowOffsets } from './row-offsets.js';
@@ -15,8 +16,7 @@ import {
   type RowLayout,
   type TuplePart,
 } from './row-layout.js';
-
-const MAX_TEXT_LENGTH = 1 << 28;
+import { isNotDateCode, isNotTupleCode } from './type-check-code.js';
 
 /** These parts of the records have no fixed size, and so are written after the rows. */
 export interface VariableParts {
@@ -44,7 +44,7 @@ function compile(layout: RowLayout): WriteCode {
     let textLength = 0;
     for (let i = 0, at = 0; i < records.length; i++, at += ${rowBytes}) {
       let ${code.variables.join(', ')};
-      ${hasText ? `if (textLength > ${MAX_TEXT_LENGTH}) return i; rows.setUint32(at, textLength, true);` : ''}
+      ${hasText ? `if (textLength > ${MAX_JOINED_LENGTH}) return i; rows.setUint32(at, textLength, true);` : ''}
       ${code.lines.join('\n')}
       ${code.checksForSharedParts().join('\n')}
     }
@@ -110,7 +110,7 @@ class WriteSource {
         return;
       case 'date':
         this.expectObject(value, 'date');
-        this.refuseIf(`${value}.constructor !== Date || Object.getPrototypeOf(${value}) !== Date.prototype`);
+        this.refuseIf(isNotDateCode(value));
         this.lines.push(`rows.setFloat64(${at}, ${value}.getTime(), true);`);
         return;
       case 'any':
@@ -132,9 +132,7 @@ class WriteSource {
 
   private tuple({ items }: TuplePart, value: string): void {
     this.expectObject(value, 'array');
-    this.refuseIf(`!Array.isArray(${value}) || ${value}.length !== ${items.length}`);
-    // A RegExp match is an array with properties of its own.
-    this.refuseIf(`${value}.constructor !== Array || ${value}.index !== undefined`);
+    this.refuseIf(isNotTupleCode(value, items.length));
     this.checkInFirstRecord(value);
     for (const [index, item] of items.entries()) this.part(item, `${value}[${index}]`);
   }
