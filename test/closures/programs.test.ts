@@ -130,6 +130,12 @@ test.each([
   ],
   ['that is empty', '', './lib/seven', /^$/],
   [
+    'that lacks a comma',
+    '{ // A comment is allowed.\n"compilerOptions": { "strict": true "baseUrl": "lib" } }',
+    'seven',
+    /tsconfig\.json is not valid JSON.*CommaExpected on line 2/,
+  ],
+  [
     'that extends what is not installed',
     '{ "extends": "@tsconfig/absent" }',
     './lib/seven',

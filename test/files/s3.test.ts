@@ -127,6 +127,15 @@ test.each(['/a//b', '//a/b', '/a/./b'])('a save to %s, which this server renames
   expect(Contents.map(({ Key }) => Key)).toEqual(['a/b/part-00007']);
 });
 
+test('a read of a path that this server renames gives the files, or says what to change', async () => {
+  await put('renamed/b/part-0', 'one\n');
+  const sc = await contextForTest(s3.conf);
+  for (const key of ['/renamed/b//*', '//renamed/b', '/renamed//*', '/renamed//b/*']) {
+    expect(await sc.textFile(s3.url + key).collect(), key).toEqual(['one']);
+  }
+  await expect(sc.textFile(`${s3.url}/renamed//b`).count()).rejects.toThrow(/does not exist.*doubled slash/);
+});
+
 test.each(['s3:/test/out', 's3a:/test/out', 's3:\\test\\out', ' s3://test/out'])(
   '%j is no local folder',
   async (path) => {

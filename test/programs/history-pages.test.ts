@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratch, startContext } from '../files/support.js';
-import { BRAZIER, folderOf, start } from '../support/command.js';
+import { BRAZIER, folderOf, OBEYING_FILE_MODES, start } from '../support/command.js';
 import { isInView, openPage, serveLogs } from '../monitor/pages.js';
 
 const OLD_ID = 'local-1798271350938-c0f7e9df';
@@ -162,9 +162,7 @@ test('a subfolder that cannot be read leaves the other logs open', async () => {
   const folder = folderOf({ [`${OLD_ID}_1/events-000001.jsonl`]: OLD_LOG });
   for (const name of ['lost+found', 'private']) mkdirSync(join(folder, name), { mode: 0 });
   onTestFinished(() => ['lost+found', 'private'].forEach((name) => chmodSync(join(folder, name), 0o700)));
-  // Root reads every folder, unless it gives up these capabilities.
-  const command = process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : [];
-  await page.goto(await serveByCommand(command, folder));
+  await page.goto(await serveByCommand(OBEYING_FILE_MODES, folder));
   expect(await textOf('h1 + *')).toMatch(/^1 unreadable folder[^]*private/);
   await page.getByRole('link', { name: 'fixture' }).click();
   expect(await textOf('.failure')).toContain('bad row');

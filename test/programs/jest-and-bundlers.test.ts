@@ -79,8 +79,8 @@ describe('a bundled program', () => {
       .then((sc) => sc.parallelize([2020]).map((n) => dayjs(String(schema.parse(n))).year() + 1).first())
       .then(console.log);`;
 
-  async function bundleAndRun(options) {
-    const cwd = projectOf({ 'main.ts': program }, ['dayjs', 'zod']);
+  async function bundleAndRun(options, main = program) {
+    const cwd = projectOf({ 'main.ts': main }, ['dayjs', 'zod']);
     const outfile = join(cwd, options.format === 'cjs' ? 'bundle.cjs' : 'bundle.mjs');
     const common = { absWorkingDir: cwd, entryPoints: ['main.ts'], bundle: true, platform: 'node', logLevel: 'silent' };
     await build({ ...common, outfile, ...options });
@@ -100,5 +100,11 @@ describe('a bundled program', () => {
       code: 1,
       stderr: expect.stringMatching(/keep packages external/i),
     });
+  });
+
+  test('that holds a package still says what to do about the code of its own', async () => {
+    const main = program.replace('dayjs(String(schema.parse(n))).year() + 1', 'import.meta.url + n');
+    const { stderr } = await bundleAndRun({ format: 'esm', external: ['brazier'] }, main);
+    expect(stderr).toMatch(/keep packages external.*const \{ url \} = import\.meta/);
   });
 });

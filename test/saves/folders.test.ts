@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { SparkSession } from 'brazier/sql';
 import { contextForTest, filesIn, scratch, watchLog } from '../files/support.js';
-import { brazier } from '../support/command.js';
+import { BRAZIER, brazier, folderOf, linesOf, OBEYING_FILE_MODES, start } from '../support/command.js';
 import { duckdb } from '../support/duckdb.js';
 
 const conf = { 'spark.ui.enabled': false, 'spark.log.level': 'off', 'spark.files.lockTimeout': '200ms' };
@@ -310,4 +310,18 @@ describe('saves of format 1', () => {
     await expect(sc.range(0, 1).saveAsTextFile(out, { mode: 'overwrite' })).rejects.toThrow(problem);
     expect(dataFiles()).toEqual(before);
   });
+});
+
+test('a save or a checkpoint in a folder that may not be written keeps the code, and says what to do', async () => {
+  const main = `import { SparkContext } from 'brazier';
+    await using sc = await SparkContext.create({ master: 'local[1]', conf: { 'spark.ui.enabled': false } });
+    const report = ({ code, message }) => console.log(code, message);
+    await sc.range(1).saveAsTextFile('closed/out').catch(report);
+    sc.setCheckpointDir('closed');
+    await sc.range(1).checkpoint({ name: 'named' }).count().catch(report);`;
+  const cwd = folderOf({ 'main.ts': main });
+  mkdirSync(join(cwd, 'closed'), { mode: 0o555 });
+  const [command, ...args] = [...OBEYING_FILE_MODES, process.execPath, BRAZIER, 'run', 'main.ts'];
+  const explained = expect.stringMatching(/^EACCES .*closed.*Choose a folder that this user may write to/);
+  expect(await linesOf(start(command, args, { cwd }).ended)).toEqual([explained, explained]);
 });

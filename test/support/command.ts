@@ -9,6 +9,10 @@ import { onTestFinished } from 'vitest';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BRAZIER = join(ROOT, 'dist/cli/main.js');
 
+/** Put this before a command. Root reads and writes every folder, unless it gives up these capabilities. */
+export const OBEYING_FILE_MODES =
+  process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search'] : [];
+
 /** Starts a process that ends with the test. `output` grows as it writes, and `ended` adds its exit code. */
 export function start(command, args, { input = undefined, env = {}, cwd = ROOT } = {}) {
   const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });

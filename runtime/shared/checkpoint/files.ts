@@ -1,5 +1,6 @@
 import { BrazierError } from '../errors.js';
 import { fileSystemFor, type FileSystem } from '../file-systems/file-system.js';
+import { explainDeniedWrite } from '../file-systems/local-errors.js';
 import { childOf, nameOf } from '../file-systems/paths.js';
 import { CONTROL_FOLDER } from '../file-systems/save-intent.js';
 import type { Settings } from '../settings/settings.js';
@@ -54,7 +55,7 @@ function redisFull(): BrazierError {
 
 function inFolder(fileSystem: FileSystem, folder: string): PlaceFiles {
   const rethrow = (error: unknown): never => {
-    throw explainFullDisk(error, folder, 'spark.checkpoint.dir');
+    throw explainFullDisk(explainDeniedWrite(error), folder, 'spark.checkpoint.dir');
   };
   return {
     put: (file, bytes) => fileSystem.write(childOf(folder, file), bytes).catch(rethrow),

@@ -78,8 +78,13 @@ function exportsAround(refusal: Unsendable): [object, ModuleExport][] {
   if (refusal instanceof FinalRefusal) throw refusal;
   const search = findExport(valuesAround(refusal));
   if (search.found) return [...exportsSharingStateWith(search.value, search.found), [search.value, search.found]];
-  const advice = search.obstacle ?? (valuesAround(refusal).some(isInBundle) ? KEEP_EXTERNAL : refusal.advice);
-  throw Object.assign(refusal, { advice });
+  throw Object.assign(refusal, { advice: search.obstacle ?? adviceOf(refusal) });
+}
+
+/** In a bundle, a package's code looks like the user's own, so the advice covers both. */
+function adviceOf(refusal: Unsendable): string {
+  if (!valuesAround(refusal).some(isInBundle)) return refusal.advice;
+  return refusal.advice === '' ? KEEP_EXTERNAL : `${KEEP_EXTERNAL} If the code is your own: ${refusal.advice}`;
 }
 
 function isInBundle(value: object): boolean {

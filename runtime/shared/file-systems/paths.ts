@@ -4,6 +4,8 @@ import { BrazierError } from '../errors.js';
 const S3 = 's3://';
 const STAGING_PREFIX = '_temporary-';
 
+export const UNUSUAL_SEGMENT_ADVICE = 'Take the doubled slash, "." or ".." out of the path.';
+
 /** Gives an absolute local path or `s3://bucket/key`, with no slash at the end. */
 export function resolvePath(given: string, base = process.cwd()): string {
   if (typeof given !== 'string' || given === '') {
@@ -34,6 +36,11 @@ export function segmentsOf(path: string): { root: string; segments: string[] } {
   if (!isS3(path)) return { root: '/', segments: path.split('/').filter(Boolean) };
   const [bucket, ...segments] = path.slice(S3.length).split('/');
   return { root: S3 + bucket, segments };
+}
+
+/** Tells whether an S3 key has a doubled slash, `.` or `..`. AWS takes those as they are, and some servers drop them. */
+export function hasUnusualSegment(path: string): boolean {
+  return isS3(path) && segmentsOf(path).segments.some((segment) => ['', '.', '..'].includes(segment));
 }
 
 export function childOf(folder: string, name: string): string {

@@ -1,4 +1,5 @@
 import { BrazierError, hasCode, messageOf } from '../errors.js';
+import { DENIAL_CODES } from './local-errors.js';
 
 const PLAIN_SERVER_ADVICE = 'If the server has no TLS, begin spark.s3.endpoint with http://.';
 
@@ -9,7 +10,7 @@ export function statusOf(error: unknown): number | undefined {
 /** Tells whether S3 or the operating system has refused for lack of permission. */
 export function isDenied(error: unknown): boolean {
   if (hasCode(error, 'S3_FAILED')) return statusOf((error as Error).cause) === 403;
-  return ['EACCES', 'EPERM', 'EROFS'].some((code) => hasCode(error, code));
+  return DENIAL_CODES.some((code) => hasCode(error, code));
 }
 
 /** Tells whether a request to S3 has failed with no answer at all. */

@@ -1,9 +1,10 @@
+import { posix } from 'node:path';
 import { paginateListObjectsV2, type ListObjectsV2CommandInput, type S3 } from '@aws-sdk/client-s3';
 import { BrazierError } from '../errors.js';
 import type { Settings } from '../settings/settings.js';
 import { concurrently } from './concurrently.js';
 import type { Entry, FileInfo, FileSystem } from './file-system.js';
-import { byPath, segmentsOf } from './paths.js';
+import { byPath, hasUnusualSegment, segmentsOf, UNUSUAL_SEGMENT_ADVICE } from './paths.js';
 import { connectToS3, locate, prefixOf } from './s3-client.js';
 import { download } from './s3-download.js';
 import { explained, ignoreNotFound, isDenied, statusOf } from './s3-errors.js';
@@ -120,15 +121,24 @@ class S3FileSystem implements FileSystem {
   }
 
   /**
-   * AWS takes `a//b` and `a/./b` as they are. Some servers store them as `a/b`, and then list nothing under the name that
-   * was given, so an overwrite would keep the old files. A save creates its lock first, and so stops here.
+   * A server that stores `a//b` as `a/b` lists nothing under the name that was given, so an overwrite would keep the old
+   * files. A save creates its lock first, and so stops here.
    */
   private async checkKeyIsKept(path: string): Promise<void> {
-    const mayBeRenamed = segmentsOf(path).segments.some((segment) => ['', '.', '..'].includes(segment));
-    if (!mayBeRenamed || (await explained('look up', path, () => this.isListed(path)))) return;
+    if (!hasUnusualSegment(path) || (await explained('look up', path, () => this.isListed(path)))) return;
     await this.remove([path]);
-    const advice = 'Take the doubled slash, "." or ".." out of the path.';
-    throw new BrazierError('INVALID_PATH', `This S3 server stores ${path} under another name. ${advice}`);
+    const problem = `This S3 server stores ${path} under another name.`;
+    throw new BrazierError('INVALID_PATH', `${problem} ${UNUSUAL_SEGMENT_ADVICE}`);
+  }
+
+  /** A server that takes the prefix `a//` for `a/` lists folders that do not exist, unless it is asked for `a/`. */
+  private async nameOnServer(folder: string): Promise<string> {
+    if (!hasUnusualSegment(folder)) return folder;
+    const request = prefixOf(folder);
+    const key = await this.firstKey(request);
+    if (key === undefined || key.startsWith(request.Prefix)) return folder;
+    const { root, segments } = segmentsOf(folder);
+    return root + posix.resolve('/', ...segments);
   }
 
   /** A policy that is limited to `team/*` denies all questions about the key `team`, and yet the folder is open. */
@@ -181,7 +191,7 @@ class S3FileSystem implements FileSystem {
 
   private entries(folder: string, Delimiter?: string): Promise<Entry[]> {
     return explained('list', folder, async () => {
-      const request = { ...prefixOf(folder), Delimiter };
+      const request = { ...prefixOf(await this.nameOnServer(folder)), Delimiter };
       const bucket = `s3://${request.Bucket}`;
       const entries: Entry[] = [];
       for await (const { Contents = [], CommonPrefixes = [] } of paginateListObjectsV2({ client: this.s3 }, request)) {

@@ -1,7 +1,9 @@
 // Finds the tsconfig.json that applies to a file of the user's.
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname } from 'node:path';
 import type * as GetTsconfig from 'get-tsconfig';
+import type * as JsoncParser from 'jsonc-parser';
 import { messageOf } from '../errors.js';
 
 interface Tsconfig {
@@ -33,6 +35,7 @@ export function tsconfigOf(file: string): Tsconfig | undefined {
 function read(path: string): Tsconfig | undefined {
   try {
     const config = library().parseTsconfig(path);
+    warnOfSyntaxError(path);
     const candidatesFor = library().createPathsMatcher({ path, config }) ?? (() => []);
     return { path, compilerOptions: config.compilerOptions ?? {}, candidatesFor };
   } catch (error) {
@@ -40,4 +43,16 @@ function read(path: string): Tsconfig | undefined {
     process.emitWarning(`${path} is ignored, because it cannot be read: ${messageOf(error)}`);
     return undefined;
   }
+}
+
+/** get-tsconfig skips what it cannot parse without a word, so options would be lost in silence. */
+function warnOfSyntaxError(path: string): void {
+  const { visit, printParseErrorCode } = createRequire(import.meta.url)('jsonc-parser') as typeof JsoncParser;
+  const problems: string[] = [];
+  const visitor: JsoncParser.JSONVisitor = {
+    onError: (code, _offset, _length, line) => problems.push(`${printParseErrorCode(code)} on line ${line + 1}`),
+  };
+  visit(new TextDecoder().decode(readFileSync(path)), visitor, { allowTrailingComma: true, allowEmptyContent: true });
+  if (problems.length === 0) return;
+  process.emitWarning(`${path} is not valid JSON, so some of its options may be ignored: ${problems[0]}.`);
 }

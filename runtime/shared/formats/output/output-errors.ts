@@ -1,4 +1,5 @@
 import { BrazierError, hasCode } from '../../errors.js';
+import { explainDeniedWrite } from '../../file-systems/local-errors.js';
 
 /** Explains a full disk. Any other error comes back as it is. */
 export function explainFullOutput(error: unknown, folder: string): unknown {
@@ -12,7 +13,7 @@ export function fullOutputError(folder: string): BrazierError {
 
 /** Explains why a task could not write into the staging folder of a local save. */
 export function explainStagingFailure(error: unknown, folder: string): unknown {
-  if (!hasCode(error, 'ENOENT')) return explainFullOutput(error, folder);
+  if (!hasCode(error, 'ENOENT')) return explainFullOutput(explainDeniedWrite(error), folder);
   const advice = 'Pods share no disk: save to S3, or to a volume that the driver and the executors all mount.';
   return new BrazierError('OUTPUT_NOT_SHARED', `An executor does not see the folder ${folder}. ${advice}`);
 }
