@@ -38,7 +38,7 @@ export async function sql(argument: string | undefined, options: SqlOptions): Pr
       if (hasResult) await printResult(frame, options);
     }
   } catch (error) {
-    // The only frame would be the statement's line, which the message already has.
+    // The only frame would be the statement's line, which the message has wherever it helps.
     if (error instanceof BrazierError && !process.env.BRAZIER_FULL_STACKS) error.stack = '';
     throw error;
   } finally {

@@ -32,6 +32,17 @@ test('a file that the program names beside itself gets a warning until it is inc
   expect(await dryRun(project, 'src/main.ts', '--include', 'rates.csv')).toMatchObject({ code: 0, stderr: '' });
 });
 
+test('the warning finds a call of several lines, quotes the name, and skips comments and absolute paths', async () => {
+  const main = `// new URL('./old.csv', import.meta.url)
+    new URL(${JSON.stringify(process.execPath)}, import.meta.url);
+    new URL(
+      './my rates.csv',
+      import.meta.url,
+    );`;
+  const { stderr } = await dryRun(folderOf({ 'main.ts': main, 'my rates.csv': '', 'old.csv': '' }), 'main.ts');
+  expect(stderr).toMatch(/^The program names my rates\.csv, .* --include 'my rates\.csv'\.\n$/);
+});
+
 test("a packed program calls lodash in a task, and its stack traces name the user's lines", async () => {
   const archive = await pack(lodashProgram(), 'src/main.ts', '--include', 'mark.txt');
   const paths = [];

@@ -296,6 +296,13 @@ describe('a table so large that its records are buffered', () => {
           value.n = n;
           return [key, n < KEY_COUNT ? { n } : value];
         }),
+      'one value that the records share': (numbers, shared = { n: 0 }) =>
+        numbers
+          .mapPartitions((all) => Array.from(all, (n) => ({ n, shared })))
+          .map((record) => {
+            record.shared.n = record.n;
+            return [{ id: record.n % KEY_COUNT }, record.n < KEY_COUNT ? { n: record.n } : record.shared];
+          }),
       'one value that a generator changes': (numbers) =>
         numbers
           .filter((n) => n === 0)

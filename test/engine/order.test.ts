@@ -204,6 +204,17 @@ describe('warnings', () => {
     expect(warningsIn(logged())).toEqual([expect.stringContaining(warning)]);
   });
 
+  test('an optional part may have another shape on each side', async () => {
+    const logged = watchLog();
+    const sideWith = (tags) => sc.range(0, 1000, 1, 1).map((id) => [{ id, tags: id === 0 ? tags : null }, 1]);
+    expect(
+      await sideWith(['a'])
+        .join(sideWith(['a', 'b']))
+        .count(),
+    ).toBe(999);
+    expect(warningsIn(logged())).toEqual([]);
+  });
+
   test('fields in another order, or that only some keys have, are no difference', async () => {
     const logged = watchLog();
     const left = sc

@@ -18,11 +18,21 @@ function declareUserId() {
   };
 }
 
+function declareCopyOfUserId() {
+  return class Id {
+    constructor(n) {
+      this.n = n;
+    }
+  };
+}
+
 function declareOrderId() {
   return class Id {
     constructor(n) {
       this.n = n;
     }
+
+    isOrder() {}
   };
 }
 
@@ -61,6 +71,12 @@ test.each(
   }),
 )('equal keys of two classes are refused in %s', async (_name, run) => {
   await expect(run(declareUserId(), declareOrderId())).rejects.toThrow(REFUSAL);
+});
+
+test('two declarations with the same code give one kind of key, with a warning that names both', async () => {
+  const logged = watchLog();
+  expect(await pairsOf(declareUserId()).join(pairsOf(declareCopyOfUserId())).count()).toBe(2);
+  expect(logged()).toMatch(/same-named-classes\.test\.ts:\d+ and .*They have the same code, and count as one key/);
 });
 
 const WARNING = /two classes named 'Id', whose code or captured values differ/;

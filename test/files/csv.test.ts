@@ -103,7 +103,6 @@ test.each([
   ['a,b\n1,"open\n2,x\n3,"z"\n', { onBadRecord: 'skip' }, /line 2: A quote is never closed/],
   ['Sales,,\na,b,c\n1,2,3', {}, /skipRows/],
   ['a;b,c\n1;2,5', {}, /could be "," or ";"\. Set delimiter/],
-  ['a, b\n1, "open\n2, 3', {}, /line 2: A quote is never closed/],
   ['a,b\n1,"open\n2,3', { onBadRecord: 'skip' }, /line 2: A quote is never closed/],
   [Buffer.from('a,b\n1,Zoë', 'latin1'), {}, /line 2: .*not utf-8.*encoding/],
   [Buffer.from('\ufeffa,b', 'utf16le'), {}, /is UTF-16\. Set encoding/],
@@ -117,10 +116,24 @@ test('a space after each delimiter is no part of the cell', async () => {
   expect(await read('a, b\n1, "x\\", y"\n', { escape: '\\' })).toEqual([{ a: '1', b: 'x", y' }]);
 });
 
-test('a quoted cell after a space may hold delimiters and line ends, wherever the file is split', async () => {
+test('a quoted name after a space may hold a delimiter, and spaces may end the file', async () => {
+  expect(await read('id, "lat,lon"\n1, "59.9,10.7" ')).toEqual([{ id: '1', 'lat,lon': '59.9,10.7' }]);
+});
+
+test('a quote after a space that does not close on its line is text, with a warning', async () => {
+  const logged = watchLog();
+  const notes = ['"Stay hungry', 'plain', 'pipe 5"', '"', '"', 'end'];
+  const path = write('ditto.csv', `a, b\n${notes.map((note) => `1, ${note}\n`).join('')}`);
+  for (const minPartitions of [1, 7, 100]) {
+    expect(await sc.csvFile(path, { minPartitions }).collect()).toEqual(notes.map((b) => ({ a: '1', b })));
+  }
+  expect(logged()).toMatch(/ditto\.csv has a quote that is not closed on its line/);
+});
+
+test('a quoted cell after a space may hold delimiters, wherever the file is split', async () => {
   const cells = [
     ['"x, y"', 'x, y'],
-    ['"x\ny, z"', 'x\ny, z'],
+    ['"x," ', 'x,'],
     ['" x, ""y"", "', ' x, "y", '],
     ['"Yes" she said', '"Yes" she said'],
     [' x', ' x'],

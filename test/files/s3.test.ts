@@ -118,29 +118,33 @@ test('a running application uploads its event log, which outlasts a failed uploa
   await expect.poll(jobsEnded, { timeout: 30_000, interval: 250 }).toBe(2);
 });
 
-test.each(['/a//b', '//a/b', '/a/./b'])('a save to %s, which this server renames, changes nothing', async (key) => {
+test.each(['/a//b', '//a/b', '/a/./b'])('a save to %s, which this server renames, sees the old files', async (key) => {
   await put('a/b/part-00007', 'old\n');
   const sc = await contextForTest(s3.conf);
-  const save = sc.parallelize(['new'], 1).saveAsTextFile(s3.url + key, { mode: 'overwrite' });
-  await expect(save).rejects.toMatchObject({ code: 'INVALID_PATH', message: expect.stringMatching(/doubled slash/) });
+  const save = (line, mode) => sc.parallelize([line], 1).saveAsTextFile(s3.url + key, { mode });
+  await expect(save('refused', 'error')).rejects.toMatchObject({ code: 'OUTPUT_EXISTS' });
+  await save('new', 'overwrite');
+  await save('more', 'append');
+  expect((await sc.textFile(`${s3.url}/a/b`).collect()).sort()).toEqual(['more', 'new']);
   const { Contents } = await s3.client.listObjectsV2({ Bucket: s3.bucket, Prefix: 'a/b/' });
-  expect(Contents.map(({ Key }) => Key)).toEqual(['a/b/part-00007']);
+  expect(Contents.map(({ Key }) => Key).filter((name) => /lock-|intent-|_temporary/.test(name))).toEqual([]);
 });
 
 test('a read of a path that this server renames gives the files, or says what to change', async () => {
   await put('renamed/b/part-0', 'one\n');
   const sc = await contextForTest(s3.conf);
+  await expect(sc.textFile(`${s3.url}/renamed//b`).count()).rejects.toThrow(/does not exist.*doubled slash/);
   for (const key of ['/renamed/b//*', '//renamed/b', '/renamed//*', '/renamed//b/*']) {
     expect(await sc.textFile(s3.url + key).collect(), key).toEqual(['one']);
   }
-  await expect(sc.textFile(`${s3.url}/renamed//b`).count()).rejects.toThrow(/does not exist.*doubled slash/);
 });
 
 test.each(['s3:/test/out', 's3a:/test/out', 's3:\\test\\out', ' s3://test/out'])(
   '%j is no local folder',
   async (path) => {
     const sc = await contextForTest(s3.conf);
-    await expect(async () => sc.range(1).saveAsTextFile(path)).rejects.toThrow(/not a valid S3 path.*path\.join/);
+    const message = path.startsWith(' ') ? /not a valid S3 path.*BUCKET\.$/ : /not a valid S3 path.*path\.join/;
+    await expect(async () => sc.range(1).saveAsTextFile(path)).rejects.toThrow(message);
   },
 );
 

@@ -24,7 +24,7 @@ export function combine(input: Flow, { create, merge }: Combiner, table: Combine
     numbers: new Float64Array(MAX_BUFFERED_KEYS),
     objects: new Array<unknown>(MAX_BUFFERED_KEYS).fill(null),
     // An object that a step changes for each record must be merged before the next record is computed.
-    mayBufferObjects: !input.mayReuseObjects,
+    mayBufferObjects: !input.mayReuseValues,
     isSmallObject,
   };
   return input.drain(combining, { table, ...buffer, ...reviveReducer(merge, create && revive(create)) });
@@ -43,6 +43,7 @@ function isSmallObject(value: unknown): boolean {
 }
 
 function isSmallField(field: unknown): boolean {
+  // A longer string may be a slice, which keeps alive all the text that it was cut from.
   if (typeof field === 'string') return field.length < MIN_SLICED_LENGTH;
   if (typeof field === 'object') return field === null || field instanceof Date;
   return typeof field === 'number' || typeof field === 'boolean' || field === undefined;

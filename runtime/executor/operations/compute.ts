@@ -44,7 +44,8 @@ function isPlainStep(node: StageNode): node is StepNode {
 }
 
 function throughStep(flow: Flow, { step, f }: StepNode['operation']): Flow {
-  return flow.through({ kind: step, f: revive(f), codeId: f.codeId, site: f.site, isStateless: f.isStateless });
+  const { codeId, site, isStateless, literalResult } = f;
+  return flow.through({ kind: step, f: revive(f), codeId, site, isStateless, literalResult });
 }
 
 async function operate(run: TaskRun, node: StageNode, partition: number): Promise<Flow> {

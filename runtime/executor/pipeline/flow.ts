@@ -35,9 +35,14 @@ export class Flow {
     return Symbol.asyncIterator in this.source;
   }
 
-  /** Tells whether a step could give the same object for many records, and change it in between. */
-  get mayReuseObjects(): boolean {
-    return this.steps.some(({ kind, isStateless }) => !isStateless || !NON_EXPANDING_STEPS.includes(kind));
+  /** Tells whether a step could give the same object as the value of many pairs, and change it in between. */
+  get mayReuseValues(): boolean {
+    if (this.steps.length === 0) return false;
+    if (this.steps.some(({ kind, isStateless }) => !isStateless || !NON_EXPANDING_STEPS.includes(kind))) return true;
+    // Even a function with no state can change an object that the records share.
+    const last = this.steps.findLast(({ kind }) => kind !== 'filter');
+    if (last?.kind === 'mapValues') return last.literalResult === undefined;
+    return last?.literalResult !== 'resultAndValue';
   }
 
   through(step: Step): Flow {

@@ -2,6 +2,7 @@
 // in it has one target. V8 then inlines the user's functions, and often never allocates the pairs between them.
 import { BoundedCache } from '../../shared/bounded-cache.js';
 import { formatSite, type CallSite } from '../../shared/closure/call-site.js';
+import type { LiteralResult } from '../../shared/closure/literal-results.js';
 import { BrazierError } from '../../shared/errors.js';
 import type { StepKind } from '../../shared/plan/operation.js';
 import { asPair } from '../../shared/record-functions/records.js';
@@ -14,6 +15,7 @@ export interface Step {
   site: CallSite;
   /** This is set if no call of `f` depends on the calls before it. */
   isStateless?: boolean;
+  literalResult?: LiteralResult;
 }
 
 /** These variables hold the record at some point of a loop. */

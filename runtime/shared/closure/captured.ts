@@ -1,5 +1,6 @@
 import type { ProcessRead } from '../program/process-reads.js';
 import type { CallSite } from './call-site.js';
+import type { LiteralResult } from './literal-results.js';
 
 /**
  * This is a snapshot of a value, usually a function, with all that it refers to, as it was at one moment. It is plain
@@ -20,6 +21,7 @@ export interface Captured<T = unknown> {
   reads?: ProcessRead[];
   /** This is set if it holds no object in which one call could leave something for the next. */
   isStateless?: boolean;
+  literalResult?: LiteralResult;
   /** This is never set, and only carries the type. */
   type?: T;
 }

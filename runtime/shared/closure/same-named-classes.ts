@@ -46,7 +46,7 @@ export function useSameNamedClasses(declarations: ClassDeclaration[], warnInTask
 
 /**
  * Takes the prototypes of two keys whose class names and fields are equal. It throws if the program declares them as two
- * classes, and warns if they differ but may be versions of one.
+ * different classes, and warns if they may be copies or versions of one.
  */
 export function checkClassesOfEqualKeys(a: object, b: object): void {
   const first = classOf(a);
@@ -56,12 +56,15 @@ export function checkClassesOfEqualKeys(a: object, b: object): void {
   const problem = `Two keys have equal fields, but are of two classes named '${first.name}'`;
   const one = declarationOf(first);
   const other = declarationOf(second);
+  const differ = one && other ? contentOf(one.family) !== contentOf(other.family) : codeOf(first) !== codeOf(second);
   if (one && other && areSeparateDeclarations(one.site, other.site)) {
     const places = `${one.site.file}:${one.site.line} and ${other.site.file}:${other.site.line}`;
-    throw new BrazierError('INVALID_KEY', `${problem}, at ${places}. If they are one key, use one class. ${ADVICE}`);
+    const advice = `If they are one key, use one class. ${ADVICE}`;
+    if (differ) throw new BrazierError('INVALID_KEY', `${problem}, at ${places}. ${advice}`);
+    warn(`${problem}, at ${places}. They have the same code, and count as one key. ${advice}`);
+  } else if (differ) {
+    warn(`${problem}, whose code or captured values differ. They count as one key. ${ADVICE}`);
   }
-  const differ = one && other ? contentOf(one.family) !== contentOf(other.family) : codeOf(first) !== codeOf(second);
-  if (differ) warn(`${problem}, whose code or captured values differ. They count as one key. ${ADVICE}`);
 }
 
 function declarationOf(type: Class): ClassDeclaration | undefined {

@@ -6,6 +6,7 @@ import { BoundedCache } from '../bounded-cache.js';
 import { removeThisGetters } from '../program/arrow-this.js';
 import { applyEdits, bindsThis, descend, parse, type Edit } from '../program/syntax.js';
 import { Unsendable } from '../values/unsendable.js';
+import { literalResultOf, type LiteralResult } from './literal-results.js';
 import { COPY_FIRST } from './refusals.js';
 import { require } from './require.js';
 
@@ -45,6 +46,7 @@ export interface Source {
   /** This is true if the name of a function or a class stands within it. */
   namesItself: boolean;
   hasPrivateMembers: boolean;
+  literalResult?: LiteralResult;
   /** This says why the source cannot stand alone. */
   obstacle?: { what: string; advice: string };
 }
@@ -115,6 +117,7 @@ function analyse(text: string): Source {
     ownThis: form === 'arrow' ? undefined : usageOfThis(thisAtDepth(1), nodes),
     namesItself: namesItself(root, nodes),
     hasPrivateMembers: members.some((member) => 'key' in member && isPrivate(member.key) && !member.static),
+    literalResult: literalResultOf(root, nodes),
     obstacle: [...nodes].map(([node, ancestors]) => obstacleAt(node, ancestors)).find(Boolean),
   };
 }

@@ -6,6 +6,7 @@ import { processReadsIn, type ProcessRead } from '../program/process-reads.js';
 import { ByteWriter } from '../values/bytes.js';
 import type { Encoder, Extension } from '../values/codec.js';
 import { inThisRealm, prototypeInThisRealm } from '../values/realms.js';
+import { isNative } from '../values/native.js';
 import { Unsendable } from '../values/unsendable.js';
 import { ownNameOf } from './by-name.js';
 import type { CallSite } from './call-site.js';
@@ -53,8 +54,13 @@ export function write<T>(value: T, site: CallSite, options: WriteOptions = {}): 
   if (modules.size > 0) captured.modules = [...modules];
   if (reads.size > 0) captured.reads = [...reads];
   if (writer.isStateless) captured.isStateless = true;
+  if (writer.isStateless && isWrittenInSource(value)) captured.literalResult = sourceOf(value).literalResult;
   keepHandles(captured, handles);
   return captured;
+}
+
+function isWrittenInSource(value: unknown): value is object {
+  return typeof value === 'function' && !isNative(value) && ownerOf(value) === 'program';
 }
 
 function hashOf({ bytes, standIns = [] }: Captured): string {

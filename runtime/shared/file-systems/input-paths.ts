@@ -4,17 +4,7 @@ import type { Settings } from '../settings/settings.js';
 import { concurrently } from './concurrently.js';
 import { fileSystemFor, type FileSystem } from './file-system.js';
 import { glob, isGlob, splitOutsideBraces, type GlobMatch } from './glob.js';
-import {
-  childOf,
-  hasUnusualSegment,
-  isHidden,
-  isS3,
-  isWithin,
-  parentOf,
-  resolvePath,
-  segmentsOf,
-  UNUSUAL_SEGMENT_ADVICE,
-} from './paths.js';
+import { childOf, hasUnusualSegment, isHidden, isS3, isWithin, parentOf, resolvePath, segmentsOf } from './paths.js';
 
 /** In a list with commas between its paths, one path is looked for with at most this many commas of its own. */
 const MAX_COMMAS_IN_PATH = 8;
@@ -72,7 +62,7 @@ export async function entriesAt(fileSystem: FileSystem, path: string, base: stri
   const entries = await findEntries(fileSystem, path, base);
   if (entries.length === 0) {
     const problem = isGlob(path) ? 'Input pattern matches no file' : 'Input path does not exist';
-    const advice = hasUnusualSegment(path) ? `. ${UNUSUAL_SEGMENT_ADVICE}` : '';
+    const advice = hasUnusualSegment(path) ? '. Take the doubled slash, "." or ".." out of the path.' : '';
     throw new BrazierError('INPUT_NOT_FOUND', `${problem}: ${path}${advice}`);
   }
   if (entries[0].path === path && !entries[0].isFolder && isHidden(path)) {

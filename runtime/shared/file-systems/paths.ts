@@ -4,8 +4,6 @@ import { BrazierError } from '../errors.js';
 const S3 = 's3://';
 const STAGING_PREFIX = '_temporary-';
 
-export const UNUSUAL_SEGMENT_ADVICE = 'Take the doubled slash, "." or ".." out of the path.';
-
 /** Gives an absolute local path or `s3://bucket/key`, with no slash at the end. */
 export function resolvePath(given: string, base = process.cwd()): string {
   if (typeof given !== 'string' || given === '') {
@@ -15,8 +13,9 @@ export function resolvePath(given: string, base = process.cwd()): string {
   if (inS3) return S3 + inS3[1];
   // Taken as a local path, this would have a save succeed and leave nothing in the bucket.
   if (/^\s*s3[an]?:[/\\]/i.test(given)) {
-    const advice = 'It must begin with s3://BUCKET. Join its parts as text, since path.join drops one of the slashes.';
-    throw new BrazierError('INVALID_PATH', `"${given}" is not a valid S3 path. ${advice}`);
+    const problem = `"${given}" is not a valid S3 path. It must begin with s3://BUCKET.`;
+    const advice = given.includes('://') ? '' : ' Join its parts as text, since path.join drops one of the slashes.';
+    throw new BrazierError('INVALID_PATH', problem + advice);
   }
   const url = /^file:\/\/(?:localhost)?(\/.*)$/is.exec(given);
   if (url) return resolve(unescapePercent(url[1]));

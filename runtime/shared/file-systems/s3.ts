@@ -1,10 +1,9 @@
 import { posix } from 'node:path';
 import { paginateListObjectsV2, type ListObjectsV2CommandInput, type S3 } from '@aws-sdk/client-s3';
-import { BrazierError } from '../errors.js';
 import type { Settings } from '../settings/settings.js';
 import { concurrently } from './concurrently.js';
 import type { Entry, FileInfo, FileSystem } from './file-system.js';
-import { byPath, hasUnusualSegment, segmentsOf, UNUSUAL_SEGMENT_ADVICE } from './paths.js';
+import { byPath, hasUnusualSegment, segmentsOf } from './paths.js';
 import { connectToS3, locate, prefixOf } from './s3-client.js';
 import { download } from './s3-download.js';
 import { explained, ignoreNotFound, isDenied, statusOf } from './s3-errors.js';
@@ -26,6 +25,8 @@ class S3FileSystem implements FileSystem {
   private readonly s3: S3;
   private hasDeleteObjects = true;
   private hasConditionalWrites = true;
+  /** Some servers store `a//b` as `a/b`. Asked to list `a//`, they give nothing, or folders that do not exist. */
+  private dropsUnusualSegments = false;
 
   constructor(private readonly settings: Settings) {
     this.s3 = connectToS3(settings);
@@ -36,7 +37,8 @@ class S3FileSystem implements FileSystem {
     const file = locate(path).Key === '' ? undefined : await this.statFileOutsidePolicy(path);
     // Some servers answer for a folder as for an empty object.
     const mayBeFolder = !file || file.size === 0;
-    if (mayBeFolder && (await explained('look up', path, () => this.firstKey(prefixOf(path))))) return folderAt(path);
+    const firstKeyBelow = async () => this.firstKey(await this.prefixOnServer(path));
+    if (mayBeFolder && (await explained('look up', path, firstKeyBelow))) return folderAt(path);
     return file && { path, size: file.size, version: file.version, isFolder: false };
   }
 
@@ -74,7 +76,10 @@ class S3FileSystem implements FileSystem {
 
   async create(path: string, content: Uint8Array | string): Promise<boolean> {
     const isCreated = await this.putIfAbsent(path, content);
-    if (isCreated) await this.checkKeyIsKept(path);
+    // A save creates its lock first, so this is known before it lists the files that it replaces.
+    if (isCreated && hasUnusualSegment(path) && !this.dropsUnusualSegments) {
+      this.dropsUnusualSegments ||= !(await explained('look up', path, () => this.isListed(path)));
+    }
     return isCreated;
   }
 
@@ -120,25 +125,14 @@ class S3FileSystem implements FileSystem {
     });
   }
 
-  /**
-   * A server that stores `a//b` as `a/b` lists nothing under the name that was given, so an overwrite would keep the old
-   * files. A save creates its lock first, and so stops here.
-   */
-  private async checkKeyIsKept(path: string): Promise<void> {
-    if (!hasUnusualSegment(path) || (await explained('look up', path, () => this.isListed(path)))) return;
-    await this.remove([path]);
-    const problem = `This S3 server stores ${path} under another name.`;
-    throw new BrazierError('INVALID_PATH', `${problem} ${UNUSUAL_SEGMENT_ADVICE}`);
-  }
-
-  /** A server that takes the prefix `a//` for `a/` lists folders that do not exist, unless it is asked for `a/`. */
-  private async nameOnServer(folder: string): Promise<string> {
-    if (!hasUnusualSegment(folder)) return folder;
-    const request = prefixOf(folder);
-    const key = await this.firstKey(request);
-    if (key === undefined || key.startsWith(request.Prefix)) return folder;
+  private async prefixOnServer(folder: string): Promise<{ Bucket: string; Prefix: string }> {
+    const given = prefixOf(folder);
+    if (!hasUnusualSegment(folder)) return given;
+    const key = this.dropsUnusualSegments ? undefined : await this.firstKey(given);
+    if (key !== undefined && !key.startsWith(given.Prefix)) this.dropsUnusualSegments = true;
+    if (!this.dropsUnusualSegments) return given;
     const { root, segments } = segmentsOf(folder);
-    return root + posix.resolve('/', ...segments);
+    return prefixOf(root + posix.resolve('/', ...segments));
   }
 
   /** A policy that is limited to `team/*` denies all questions about the key `team`, and yet the folder is open. */
@@ -191,16 +185,17 @@ class S3FileSystem implements FileSystem {
 
   private entries(folder: string, Delimiter?: string): Promise<Entry[]> {
     return explained('list', folder, async () => {
-      const request = { ...prefixOf(await this.nameOnServer(folder)), Delimiter };
-      const bucket = `s3://${request.Bucket}`;
+      const request = { ...(await this.prefixOnServer(folder)), Delimiter };
+      const folderAsGiven = `s3://${request.Bucket}/${prefixOf(folder).Prefix}`;
+      const pathOf = (key: string) => folderAsGiven + key.slice(request.Prefix.length);
       const entries: Entry[] = [];
       for await (const { Contents = [], CommonPrefixes = [] } of paginateListObjectsV2({ client: this.s3 }, request)) {
-        for (const { Prefix } of CommonPrefixes) entries.push(folderAt(`${bucket}/${Prefix!.slice(0, -1)}`));
+        for (const { Prefix } of CommonPrefixes) entries.push(folderAt(pathOf(Prefix!.slice(0, -1))));
         for (const { Key, Size, ETag, LastModified } of Contents) {
           // Consoles mark a folder with an empty object.
           if (Key!.endsWith('/')) continue;
           const modifiedAt = LastModified?.getTime();
-          entries.push({ path: `${bucket}/${Key}`, size: Size!, version: ETag!, isFolder: false, modifiedAt });
+          entries.push({ path: pathOf(Key!), size: Size!, version: ETag!, isFolder: false, modifiedAt });
         }
       }
       return entries.sort(byPath);

@@ -1,7 +1,7 @@
 // Parses JavaScript, and walks its syntax tree.
 import { createRequire } from 'node:module';
 import type * as Acorn from 'acorn';
-import type { AnyNode, Options, Program } from 'acorn';
+import type { AnyNode, Function as FunctionNode, Options, Program } from 'acorn';
 
 const require = createRequire(import.meta.url);
 
@@ -30,6 +30,16 @@ export function* descend(node: AnyNode, ancestors: AnyNode[] = []): Generator<[A
 
 export function isFunction({ type }: AnyNode): boolean {
   return type === 'ArrowFunctionExpression' || type === 'FunctionExpression' || type === 'FunctionDeclaration';
+}
+
+/** Gives the expressions that a function returns. Of `(x, y)`, that is `y`. `nodes` are those that `descend` yields. */
+export function resultsOf(f: FunctionNode, nodes: Map<AnyNode, AnyNode[]>): AnyNode[] {
+  const results: AnyNode[] = f.expression ? [f.body] : [];
+  for (const [node, ancestors] of nodes) {
+    const isOwnReturn = node.type === 'ReturnStatement' && ancestors.find(isFunction) === f;
+    if (isOwnReturn && node.argument) results.push(node.argument);
+  }
+  return results.map((result) => (result.type === 'SequenceExpression' ? result.expressions.at(-1)! : result));
 }
 
 /** Tells whether the code inside a node has a `this` of its own. */

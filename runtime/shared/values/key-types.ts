@@ -16,6 +16,7 @@ const INSTANCE = KeyKind.Composite + 1;
 
 const SHAPE_SUFFIX = '\0shape';
 const SHAPE_BITS = 30;
+const MISSING_SHAPE = 1 << SHAPE_BITS;
 
 export function addTypesOf(key: unknown, types: KeyTypes): void {
   for (const [path, part] of partsByPath(key)) {
@@ -24,6 +25,8 @@ export function addTypesOf(key: unknown, types: KeyTypes): void {
     if (hasType) addKinds(types, path, 1 << typeOf(part));
     const hasShape = typeof part === 'object' && part !== null && !ArrayBuffer.isView(part);
     if (hasShape) addKinds(types, path + SHAPE_SUFFIX, 1 << (shapeNumberOf(part) % SHAPE_BITS));
+    // Keys that lack an optional part can match, whatever its shapes in the others.
+    if (part === null || part === undefined) addKinds(types, path + SHAPE_SUFFIX, MISSING_SHAPE);
   }
 }
 
@@ -53,13 +56,13 @@ export function findMismatch(sides: KeyTypes[]): { path: string; typeNames?: str
     if (shared !== 0) continue;
     if (!path.endsWith(SHAPE_SUFFIX)) return { path, typeNames: kindsBySide.map(namesOf) };
     // Where a side has several shapes, the sample may well have missed one that matches.
-    if (kindsBySide.every(isOneBit)) return { path: path.slice(0, -SHAPE_SUFFIX.length) };
+    if (kindsBySide.every(isOneShape)) return { path: path.slice(0, -SHAPE_SUFFIX.length) };
   }
   return undefined;
 }
 
-function isOneBit(bits: number): boolean {
-  return (bits & (bits - 1)) === 0;
+function isOneShape(bits: number): boolean {
+  return bits !== MISSING_SHAPE && (bits & (bits - 1)) === 0;
 }
 
 function addKinds(types: KeyTypes, path: string, kinds: number): void {

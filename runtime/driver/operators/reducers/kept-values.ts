@@ -1,6 +1,6 @@
 // These functions tell when a part of a reducer's second argument can never be changed by a later call.
 import type { AnyNode } from 'acorn';
-import { descend, isFunction } from '../../../shared/program/syntax.js';
+import { descend, resultsOf } from '../../../shared/program/syntax.js';
 import type { FunctionTree } from './function-tree.js';
 
 const ASSIGNMENTS_THAT_KEEP = ['=', '??=', '||=', '&&='];
@@ -41,15 +41,5 @@ function givesOnlyAPrimitive(node: AnyNode, tree: FunctionTree): boolean {
 export function changesOnlyTopOfFirst(tree: FunctionTree, changedObjects: AnyNode[]): boolean {
   const first = tree.variableOf(tree.root.params[0]);
   if (!first || first.references.some((reference) => reference.isWrite())) return false;
-  return [...changedObjects, ...resultsOf(tree)].every((node) => tree.variableOf(node) === first);
-}
-
-/** Gives the expressions that the function returns. Of `(x, y)`, that is `y`. */
-function resultsOf({ root, nodes }: FunctionTree): AnyNode[] {
-  const results: AnyNode[] = root.expression ? [root.body] : [];
-  for (const [node, ancestors] of nodes) {
-    const isOwnReturn = node.type === 'ReturnStatement' && ancestors.find(isFunction) === root;
-    if (isOwnReturn && node.argument) results.push(node.argument);
-  }
-  return results.map((result) => (result.type === 'SequenceExpression' ? result.expressions.at(-1)! : result));
+  return [...changedObjects, ...resultsOf(tree.root, tree.nodes)].every((node) => tree.variableOf(node) === first);
 }

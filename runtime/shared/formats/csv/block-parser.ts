@@ -78,6 +78,7 @@ export class BlockParser {
       throw new RecordProblem(`${problem} ${QUOTE_ADVICE}`);
     }
     if (syntax.delimiter === '\t' && hasQuote(text, syntax)) this.warnOfSwallowedRows(records);
+    if (syntax.isSpaced && hasQuote(text, syntax)) this.warnOfUnclosedQuote(records);
     // The parser takes what follows the last line end for one more record.
     if (hasLineEnd(text.slice(-1))) records.pop();
     return this.makeRows(records, text);
@@ -89,6 +90,15 @@ export class BlockParser {
     if (cell === undefined) return;
     const problem = `${this.input.range.path} has a quoted cell that looks like several rows: ${quoteValue(cell)}.`;
     this.input.task.warn('swallowed rows', `${problem} If quotes are plain text in this file, set quote: ''.`);
+  }
+
+  /** After a space, a quote that does not close on its line is text. The writer may have meant a cell of several lines. */
+  private warnOfUnclosedQuote(records: string[][]): void {
+    const isUnclosed = (cell: string) => cell.lastIndexOf(this.layout.syntax.quote) === 0;
+    const cell = records.find((cells) => cells.some(isUnclosed))?.find(isUnclosed);
+    if (cell === undefined) return;
+    const problem = `${this.input.range.path} has a quote that is not closed on its line, and is read as text: ${quoteValue(cell)}.`;
+    this.input.task.warn('unclosed quote', `${problem} A cell of several lines must have no space before its quote.`);
   }
 
   /** A record with only empty cells is a row if one of them is quoted, and otherwise an empty line. */

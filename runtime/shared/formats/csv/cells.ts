@@ -1,5 +1,7 @@
 // Papa Parse does not document its Parser class, so package.json pins its exact version.
 import Papa from 'papaparse';
+import { inRegExp, quotedPattern } from './patterns.js';
+import { withoutSpaces } from './spaces.js';
 import type { CsvSyntax } from './syntax.js';
 
 /** Cuts whole records into cells. It gives undefined if a quote is out of place. */
@@ -51,42 +53,6 @@ function normalized(given: string, syntax: CsvSyntax): string {
     if (match[0] === '\r') return '\n';
     return hasEscapes ? match.replace(escaped, unescape) : match;
   });
-}
-
-/** Drops the space that follows each delimiter outside quotes. After a space, the parser would take a quote for text. */
-function withoutSpaces(text: string, syntax: CsvSyntax): string {
-  if (!hasQuote(text, syntax)) return text.replaceAll(`${syntax.delimiter} `, syntax.delimiter);
-  const delimiter = inRegExp(syntax.delimiter);
-  const cellEnds = `${delimiter}\\r\\n`;
-  const quote = inRegExp(syntax.quote);
-  const quoted = quotedPattern(quote, syntax.escape === undefined ? '' : inRegExp(syntax.escape));
-  const quotedWithoutSpace = `(?<=^|[${cellEnds}])${quoted}?`;
-  const afterSpace = `(?<=${delimiter}) (?:(${quoted})(?= *(?:[${cellEnds}]|$))|([^${cellEnds}]*))`;
-  const startsQuoted = new RegExp(`^${quoted}(?!${quote})`);
-  return text.replace(
-    new RegExp(`${quotedWithoutSpace}|${afterSpace}`, 'g'),
-    (match: string, quotedCell?: string, plainCell?: string) => {
-      if (plainCell === undefined) return quotedCell ?? match;
-      // A cell such as `"Yes" she said` is plain text. A quote that is not closed is left for the parser to refuse.
-      return startsQuoted.test(plainCell) ? inQuotes(plainCell, syntax) : plainCell;
-    },
-  );
-}
-
-function inQuotes(cell: string, { quote, escape }: CsvSyntax): string {
-  const characters = [...cell].map((each) => (each === quote || each === escape ? each + each : each));
-  return quote + characters.join('') + quote;
-}
-
-/** Gives the pattern of a quoted cell, which ends with its closing quote. `escape` is empty if there is none. */
-function quotedPattern(quote: string, escape: string): string {
-  const plain = `[^${quote}${escape}]*`;
-  const pair = escape === '' ? `${quote}${quote}` : `${quote}${quote}|${escape}[^]`;
-  return `${quote}${plain}(?:(?:${pair})${plain})*${quote}`;
-}
-
-function inRegExp(character: string): string {
-  return `\\x${character.charCodeAt(0).toString(16).padStart(2, '0')}`;
 }
 
 /** Spreadsheets save an empty row as delimiters alone. */

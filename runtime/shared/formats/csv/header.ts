@@ -8,6 +8,7 @@ import type { Window } from '../input/window.js';
 import type { CsvDialect } from '../../file-options/table-options.js';
 import { cellsOf, hasQuote, isEmptyRow } from './cells.js';
 import { recordEnd } from './quotes.js';
+import { hasSpaceAfterEachDelimiter } from './spaces.js';
 import { syntaxOf, type CsvSyntax } from './syntax.js';
 
 export interface Layout {
@@ -79,12 +80,6 @@ export function readLayout(
   return { syntax: { ...syntax, isSpaced: header.isSpaced }, names };
 }
 
-/** A space within quotes is a part of the name, and says nothing about the other rows. */
-function hasSpaceAfterEachDelimiter(cells: string[], text: string, { delimiter, quote }: CsvSyntax): boolean {
-  if (quote && text.includes(`${delimiter}${quote} `)) return false;
-  return cells.length > 1 && cells.slice(1).every((cell) => cell.startsWith(' '));
-}
-
 function skipLines(window: Window, count: number): void {
   for (let left = count; left > 0 && window.peek(wholeLines).length > 0; left--) {
     window.consume(lineEnd(window.peek(wholeLines), 0));
@@ -122,9 +117,8 @@ function sampleRows(head: Buffer, syntax: CsvSyntax, encoding: string, { header 
   for (let start = 0; start < head.length && rows.length < SAMPLE_ROWS;) {
     const end = recordEnd(head, start, syntax);
     const text = decodeReplacing(head.subarray(start, end), encoding);
-    const asWritten = cellsOf(text, syntax)?.[0] ?? [text.trim()];
-    const isSpaced = header !== false && hasSpaceAfterEachDelimiter(asWritten, text, syntax);
-    const cells = isSpaced ? (cellsOf(text, { ...syntax, isSpaced })?.[0] ?? asWritten) : asWritten;
+    const isSpaced = header !== false && hasSpaceAfterEachDelimiter(text, syntax);
+    const cells = cellsOf(text, { ...syntax, isSpaced })?.[0] ?? [text.trim()];
     if (!isEmptyRow(cells) || (header === false && hasQuote(text, syntax))) rows.push({ cells, isSpaced, start, end });
     start = end;
   }

@@ -28,6 +28,7 @@ export function quoteStateOf(bytes: Buffer, syntax: CsvSyntax): QuoteState {
   const quote = syntax.quote.charCodeAt(0);
   const delimiter = syntax.delimiter.charCodeAt(0);
   const escape = syntax.escape?.charCodeAt(0);
+  let endOfNextRun: number | undefined;
   for (let last = bytes.lastIndexOf(quote); last >= 0;) {
     let first = last;
     while (bytes[first - 1] === quote) first--;
@@ -35,13 +36,30 @@ export function quoteStateOf(bytes: Buffer, syntax: CsvSyntax): QuoteState {
     if ((last - first + 1 - escapedQuotes) % 2 === 1) {
       if (state.lastRun < 0) state.lastRun = first;
       const isAfterSpace = syntax.isSpaced && bytes[first - 1] === SPACE && bytes[first - 2] === delimiter;
-      const before = bytes[first - (isAfterSpace ? 2 : 1)] ?? LF;
-      if (before !== delimiter && before !== LF && before !== CR) return { ...state, isCertain: true };
+      const mayOpen = isAfterSpace
+        ? closesCellOnLine(bytes, first, endOfNextRun, delimiter)
+        : isCellEdge(bytes[first - 1], delimiter);
+      if (!mayOpen) return { ...state, isCertain: true };
       state.isInside = !state.isInside;
+      endOfNextRun = last + 1;
     }
     last = first === 0 ? -1 : bytes.lastIndexOf(quote, first - 1);
   }
   return state;
+}
+
+function isCellEdge(byte: number | undefined, delimiter: number): boolean {
+  return byte === undefined || byte === delimiter || byte === LF || byte === CR;
+}
+
+/** This is the rule of spaces.ts, for the quotes at `start` and those that end at `end`. */
+function closesCellOnLine(bytes: Buffer, start: number, end: number | undefined, delimiter: number): boolean {
+  if (end === undefined) return false;
+  const cell = bytes.subarray(start, end);
+  if (cell.includes(LF) || cell.includes(CR)) return false;
+  let after = end;
+  while (bytes[after] === SPACE) after++;
+  return isCellEdge(bytes[after], delimiter);
 }
 
 function isEscaped(bytes: Buffer, at: number, escape: number): boolean {

@@ -159,8 +159,8 @@ function plainFormOf({ layout, isUtf8, multiLine }: CsvFile, dialect: CsvDialect
   const hasOddNull = nullValues.some((text) => text.includes(delimiter) || /["\r\n\0]/.test(text));
   // The patterns of values would let through a quote or an escape that is also a digit, a sign or a letter.
   const hasOddQuote = /[\w+.,:-]/.test(forbidden) || nullValues.some((text) => quote !== '' && text.includes(quote));
-  if (!isUtf8 || layout.syntax.isSpaced || !PLAIN_DELIMITER.test(delimiter) || hasOddNull || hasOddQuote)
-    return undefined;
+  const hasOddDelimiter = layout.syntax.isSpaced || !PLAIN_DELIMITER.test(delimiter);
+  if (!isUtf8 || hasOddDelimiter || hasOddNull || hasOddQuote) return undefined;
   const quoting = quote !== '"' ? 'none' : multiLine ? 'acrossLines' : 'withinLine';
   const decimalMark = decimalMarkOf(dialect, delimiter);
   const hasIsoDates = dialect.dateFormat === undefined;
