@@ -66,6 +66,7 @@ async function plan(
       return readInput(input, Array.from({ length: table.bytes > 10 * MB ? 4 : 1 }), columns, table.bytes, step);
     },
     wholeScanOf: ({ tasks, step }) => (isOnDisk && step.text.startsWith('Scan') ? tasks[0] : undefined),
+    rowGroupsOf: () => undefined,
     fieldsOf({ tasks: [task] }) {
       const inputs = task.reads.map(({ input }) => `${input.name} AS (${emptySelect(input.fields)})`);
       return database.describe({ sql: `WITH ${inputs} FROM (${task.sql})`, tables: [], functions: [] });

@@ -65,6 +65,7 @@ export class QueryRun implements TableContext {
   private readonly origins = new Map<Input, Origin>();
   private readonly functions = new Set<UserFunction>();
   private readonly wholeScans = new WeakMap<Relation, Task>();
+  private readonly fileScans = new WeakMap<Scan, FileScan<unknown>>();
   private readonly disabledOptimizers = new Set<string>();
   private readonly shuffleIds: number[] = [];
   private inputCount = 0;
@@ -75,6 +76,7 @@ export class QueryRun implements TableContext {
       settings: planSettingsOf(options.engine),
       scan: (scan) => this.scan(scan),
       wholeScanOf: (relation) => this.wholeScans.get(relation),
+      rowGroupsOf: (scan, column) => this.fileScans.get(scan)?.rowGroupsOf?.(scan.fieldNames.get(column)!),
       fieldsOf: (relation) => this.fieldsOf(relation),
       store: (relation, bucketing, text) => this.store(relation, bucketing, text),
       collect: (relation) => this.collect(relation, 1, 'Collect, to plan the next stage'),
@@ -166,6 +168,7 @@ export class QueryRun implements TableContext {
       const files = await table.scan({ columns, filters, cores: this.stages.settings.cores });
       const relation = await this.readFiles(scan, files, files.splits);
       const [{ sql, reads }] = relation.tasks;
+      if (reads.length > 0) this.fileScans.set(scan, files);
       if (files.wholeSplit !== undefined && files.parquet && reads.length > 0) {
         this.wholeScans.set(relation, { sql, reads: [{ input: reads[0].input, part: files.wholeSplit }] });
       }

@@ -14,7 +14,21 @@ export interface ScanRequest {
   cores: number;
 }
 
-/** This is plain data for tasks. `Source` is what all tasks share. */
+/** This tells which values of one integer column a row group may hold. */
+export interface KeySpan {
+  lowest: bigint;
+  highest: bigint;
+  mayHaveNulls: boolean;
+}
+
+export interface KeyedRowGroups {
+  /** Each row group of the scan has one. `bytes` is its share of the scan's decoded size. */
+  spans: (KeySpan & { bytes: number })[];
+  /** Gives the split that reads the row groups at these places, which are in rising order. */
+  splitOf: (places: number[]) => unknown;
+}
+
+/** The source and the splits are plain data for tasks. `Source` is what all tasks share. */
 export interface FileScan<Source> {
   source: Source;
   /** Each task reads one split. There is none if no file can match. */
@@ -23,6 +37,8 @@ export interface FileScan<Source> {
   wholeSplit?: unknown;
   /** This is set for Parquet, whose splits are lists. `canMerge` says whether one task may read several. */
   parquet?: { canMerge: boolean };
+  /** Gives undefined unless the files' statistics tell each row group's values of that column. */
+  rowGroupsOf?: (column: string) => KeyedRowGroups | undefined;
   /** The requested columns take about this many bytes once they are decoded. */
   bytes: number;
   /** `explain()` and the Web UI show these counts. */

@@ -12,6 +12,7 @@ import { INT96_IN_PARTS, type StoredColumn } from '../../../../shared/sql/files/
 import type { Field } from '../../../../shared/sql/schema/field.js';
 import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import type { FileContext } from '../listing/context.js';
+import { keyStatisticsOf, type KeyStatistics } from './key-statistics.js';
 
 export interface RowGroup {
   rows: number;
@@ -31,6 +32,7 @@ export interface Footer {
   rowGroups: RowGroup[];
   /** These tell what each column takes once it is unpacked, and what it takes in the file. */
   columnSizes: ColumnSize[];
+  keyStatistics: KeyStatistics[];
   /** This is the size of the footer itself, up to the file's end. */
   length: number;
 }
@@ -57,7 +59,13 @@ export class Footers {
     try {
       const metadata = parseFooter(file, bytes);
       const schema = await this.schemaOf(metadata, bytes);
-      return { schema, rowGroups: rowGroupsOf(metadata), columnSizes: columnSizesOf(metadata), length: bytes.length };
+      return {
+        schema,
+        rowGroups: rowGroupsOf(metadata),
+        columnSizes: columnSizesOf(metadata),
+        keyStatistics: keyStatisticsOf(metadata, schema),
+        length: bytes.length,
+      };
     } catch (error) {
       // An error of DuckDB's own would not name the file.
       throw parquetError(hasCode(error, 'SQL_ERROR') ? messageOf(error) : error, file.path);

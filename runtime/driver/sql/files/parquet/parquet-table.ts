@@ -8,14 +8,15 @@ import {
   type ScanColumn,
   type TableFile,
 } from '../../../../shared/sql/files/plans.js';
-import type { FileScan, ScanRequest } from '../../query/file-table.js';
+import type { FileScan, KeyedRowGroups, ScanRequest } from '../../query/file-table.js';
 import type { TableDescription } from '../../query/table.js';
 import type { FileContext } from '../listing/context.js';
 import { PathTable, type PrunedTable, type TableInput } from '../listing/path-table.js';
 import { Footers, type Footer } from './footers.js';
+import { KEY_TYPES, spanAt } from './key-statistics.js';
 import { rowGroupFilterOf } from './row-group-filter.js';
 import { checkSchemasFit, mergeSchemas, type Schemas } from './schema.js';
-import { planParquetSplits } from './splits.js';
+import { planParquetSplits, splitMakerFor, type ParquetFile } from './splits.js';
 
 /** This guess stands in for the footers, where the columns are known without them. */
 const BYTES_PER_VALUE = 4;
@@ -71,6 +72,7 @@ export class ParquetTable extends PathTable {
       splits: planParquetSplits(parquetFiles, { cores: request.cores, maxBytes, minPartitions }),
       wholeSplit: canMerge && !isRemote ? wholeFiles : undefined,
       parquet: { canMerge },
+      rowGroupsOf: (key) => (canMerge ? keyedRowGroupsOf(key, columns, parquetFiles, footers) : undefined),
       bytes: footers.reduce((sum, footer) => sum + bytesOf(columns, footer), 0),
       rows: footers.reduce((sum, footer) => sum + rowsOf(footer), 0),
     };
@@ -86,6 +88,22 @@ export class ParquetTable extends PathTable {
     const problem = `No file of ${this.label} has a column ${absent.name}. They have ${names}.`;
     throw new BrazierError('BAD_FILE', `${problem} To read it as null, set allowMissingColumns: true.`);
   }
+}
+
+function keyedRowGroupsOf(key: string, columns: ScanColumn[], files: ParquetFile[], footers: Footer[]) {
+  const column = columns.find(({ name }) => name === key);
+  if (!column || column.folderIndex !== undefined || !KEY_TYPES.includes(column.type)) return undefined;
+  const spans: KeyedRowGroups['spans'] = [];
+  for (const footer of footers.filter((each) => rowsOf(each) > 0)) {
+    const statistics = findByName(footer.keyStatistics, key);
+    // Names that differ only in case would leave it open which column the statistics are of.
+    if (!statistics || statistics.name !== findByName(footer.schema, key)?.name) return undefined;
+    const bytesPerRow = bytesOf(columns, footer) / rowsOf(footer);
+    for (const [index, { rows }] of footer.rowGroups.entries()) {
+      if (rows > 0) spans.push({ ...spanAt(statistics, index), bytes: rows * bytesPerRow });
+    }
+  }
+  return { spans, splitOf: splitMakerFor(files) };
 }
 
 function fitsOneQuery(parts: ParquetPart[]): boolean {

@@ -3,7 +3,7 @@ import { MIB } from '../../../../shared/settings/units.js';
 import type { ParquetPart } from '../../../../shared/sql/files/plans.js';
 import type { RowGroup } from './footers.js';
 
-interface ParquetFile {
+export interface ParquetFile {
   /** This part covers the whole file. */
   whole: ParquetPart;
   rowGroups: RowGroup[];
@@ -47,6 +47,16 @@ export function planParquetSplits(files: ParquetFile[], limits: SplitLimits): Pa
   return [...splits.values()].map((split) => split.map(partOf));
 }
 
+/** Gives a function that makes a split of some row groups. It takes their places among all that have rows. */
+export function splitMakerFor(files: ParquetFile[]): (places: number[]) => ParquetPart[] {
+  const pieces = files.flatMap(piecesOf);
+  return (places) => {
+    const split: Piece[] = [];
+    for (const place of places) addPiece(split, pieces[place]);
+    return split.map(partOf);
+  };
+}
+
 /** Tasks are sized by the columns that they read, since each one builds its own hash tables for joins and groups. */
 function readFractionOf(files: ParquetFile[]): number {
   const read = files.reduce((sum, { whole }) => sum + whole.columnBytes + OPEN_COST, 0);
@@ -77,7 +87,8 @@ function piecesOf({ whole, rowGroups }: ParquetFile): Piece[] {
 
 function addPiece(split: Piece[], piece: Piece): void {
   const last = split.at(-1);
-  if (last && last.end < last.rowsInFile) split[split.length - 1] = { ...piece, start: last.start };
+  if (last?.whole === piece.whole && last.end === piece.start)
+    split[split.length - 1] = { ...piece, start: last.start };
   else split.push(piece);
 }
 

@@ -1,5 +1,6 @@
 import type { Field, Row } from '../../../../shared/sql/schema/field.js';
 import type { Operator, Scan } from '../../operators/operator.js';
+import type { KeyedRowGroups } from '../../query/file-table.js';
 import type { Input, Relation, Step, Task } from './relation.js';
 
 export interface PlanSettings {
@@ -39,6 +40,8 @@ export interface Stages {
   scan(scan: Scan): Promise<Relation>;
   /** If the relation is a plain scan of Parquet files on disk, it gives a task that reads all of them. */
   wholeScanOf(relation: Relation): Task | undefined;
+  /** If the scan reads Parquet files with statistics of that integer column, it gives their row groups. */
+  rowGroupsOf(scan: Scan, column: string): KeyedRowGroups | undefined;
   fieldsOf(relation: Relation): Promise<Field[]>;
   /** Runs the relation's tasks as a stage, and measures their output. */
   store(relation: Relation, bucketing: Bucketing, text: string): Promise<Exchange>;

@@ -9,6 +9,8 @@ const THRESHOLD = 'spark.sql.autoBroadcastJoinThreshold';
 
 export const BOTH_IN_ONE_TASK = 'Each side is in one task already, so no row has to move.';
 export const BOTH_HASHED = 'Earlier steps have hashed both sides alike by the keys, so no row has to move.';
+export const BOTH_IN_KEY_ORDER =
+  'The files of both sides are in the order of a key, so each task reads one range of it, and no row has to move.';
 export const NO_KEYS_AND_NO_COPY =
   'There is no equality to hash by, and this kind of join cannot copy a side, so one task gets all the rows.';
 

@@ -1,4 +1,5 @@
 // One side is stored and measured first. If it is small, every task reads all of it. Otherwise both sides are hashed.
+// Files that are in the order of a key need neither.
 import { quoteName } from '../../../../shared/sql/schema/quote.js';
 import { MARK_COLUMN, type Join, type JoinKey } from '../../operators/operator.js';
 import type { Exchange, PlanSettings, Stages } from '../relations/context.js';
@@ -11,6 +12,7 @@ import { bucketCountFor } from '../relations/task-sizes.js';
 import { filterByKeys } from './join-filter.js';
 import * as reasons from './join-reasons.js';
 import { canBeCopied, layoutAfter, otherSide, type Side, type Sides } from './join-sides.js';
+import { readByKeyRanges } from './ordered-join.js';
 import { readBothSides } from './skewed-join.js';
 
 /** DuckDB puts the smaller side on the right. We overrule it only for a clear difference. */
@@ -73,6 +75,10 @@ async function joinByKeys(join: Join, keys: JoinKey[], sides: Sides<Relation>, f
   if (keptByFirst && !isSmall(sides[first].bytes)) {
     return joinLike(second, await hashLike(second, keptByFirst), keptByFirst);
   }
+
+  const isTiny = canBeCopied(join, first) && sides[first].bytes <= stages.settings.broadcastBytes;
+  const inRanges = isTiny ? undefined : readByKeyRanges(join, keys, sides, stages);
+  if (inRanges) return because(reasons.BOTH_IN_KEY_ORDER, joinTasks(join, inRanges, 'Ordered'));
 
   const seemsSmall = isSmall(sides[first].bytes);
   const wholeScan = seemsSmall && stages.wholeScanOf(sides[first]);
