@@ -148,17 +148,73 @@ test('a read whose snapshot is lost fails, and does not mix two states of the ta
   expect((await failure).message).toContain('the snapshot that the other tasks saw has ended');
 });
 
-test('a read fails if only its later tasks would see a partition that was attached', async () => {
+/** The foreign server `here` is the test's own. */
+const FOREIGN_SERVER = `
+  CREATE EXTENSION IF NOT EXISTS postgres_fdw;
+  CREATE SERVER IF NOT EXISTS here FOREIGN DATA WRAPPER postgres_fdw
+    OPTIONS (host '127.0.0.1', port '${new URL(url).port}', dbname 'postgres');
+  CREATE USER MAPPING IF NOT EXISTS FOR test SERVER here OPTIONS (user 'test', password '${PASSWORD}')`;
+
+const attach = (parent, part) => `ALTER TABLE ${parent} ATTACH PARTITION ${part} FOR VALUES IN (2)`;
+
+/** Starts a read of the table `growing`, and makes a change between its tasks. */
+async function readWhileChanged({ before = '', change, table = 'growing' }) {
   await sql(`
+    DROP TABLE IF EXISTS growing, other, parent, first_part, second_part CASCADE;
     CREATE TABLE growing (id int, part int) PARTITION BY LIST (part);
+    CREATE TABLE other (id int, part int) PARTITION BY LIST (part);
     CREATE TABLE first_part PARTITION OF growing FOR VALUES IN (1);
     INSERT INTO growing VALUES (1, 1), (9, 1);
     CREATE TABLE second_part AS SELECT id, 2 AS part FROM growing;
-    CREATE VIEW gated_growing AS SELECT id, gate() FROM growing`);
+    ${before};
+    CREATE VIEW gated_growing AS SELECT id, gate() FROM ${table}`);
   const { failure, open } = await readHeldAtGate({ table: 'gated_growing' });
-  await sql('ALTER TABLE growing ATTACH PARTITION second_part FOR VALUES IN (2)');
+  await sql(change);
   await open();
-  expect((await failure).message).toContain('The partition second_part was attached');
+  return failure;
+}
+
+test.each([
+  ['was attached', { change: attach('growing', 'second_part') }],
+  [
+    'was moved from another table',
+    {
+      before: attach('other', 'second_part'),
+      change: `ALTER TABLE other DETACH PARTITION second_part; ${attach('growing', 'second_part')}`,
+    },
+  ],
+  [
+    'was made to inherit',
+    {
+      table: 'parent',
+      before: 'CREATE TABLE parent AS TABLE growing',
+      change: 'ALTER TABLE second_part INHERIT parent',
+    },
+  ],
+  [
+    'is a new foreign table',
+    {
+      before: FOREIGN_SERVER,
+      change: `
+        CREATE FOREIGN TABLE second_part_far (id int, part int) SERVER here OPTIONS (table_name 'second_part');
+        ${attach('growing', 'second_part_far')}`,
+    },
+  ],
+])('a read fails if only its later tasks would see a partition that %s', async (_, steps) => {
+  expect((await readWhileChanged(steps)).message).toMatch(/The partition second_part\w* was attached/);
+});
+
+test('a read goes on if a partition is created meanwhile', async () => {
+  const change = 'CREATE TABLE third_part AS SELECT 9 AS id, 2 AS part';
+  const failure = readWhileChanged({ change: `${change}; ${attach('growing', 'third_part')}` });
+  await expect(failure).rejects.toThrow('It did not fail.');
+});
+
+test('a table from which a foreign table inherits is read by one task', async () => {
+  await sql(`${FOREIGN_SERVER};
+    CREATE TABLE near AS SELECT id FROM orders;
+    CREATE FOREIGN TABLE far () INHERITS (near) SERVER here OPTIONS (table_name 'orders')`);
+  expect(await planOf(read('near', { numPartitions: 4 }))).toContain('in one task because of a foreign table');
 });
 
 test('a cancelled read ends its statements on the server', async () => {

@@ -7,6 +7,7 @@ import type { PostgresSource } from '../../../shared/sql/postgres/plans.js';
 import { quoteText } from '../../../shared/sql/schema/quote.js';
 import type { RunningTask } from '../../../shared/task/running-task.js';
 import type { TaskDatabase } from '../database/task-database.js';
+import { refuseAttachedPartitions } from './attached-partitions.js';
 import { withTaskConnection } from './connect.js';
 import { copyToFile } from './copy.js';
 
@@ -16,12 +17,6 @@ const LOCK_NOT_AVAILABLE = '55P03';
 /** Postgres writes a null as nothing, and an empty string in quotes. */
 const DIALECT = `auto_detect = false, header = true, delim = ',', quote = '"', escape = '"', new_line = '\\n',
   allow_quoted_nulls = false, compression = 'none', hive_partitioning = false, parallel = false`;
-
-/** `pg_class` is read as of the snapshot, and the function tells of the present. */
-const ATTACHED_PARTITIONS = `
-  SELECT relation::regclass AS name FROM pg_locks JOIN pg_class ON pg_class.oid = relation
-  WHERE pid = pg_backend_pid() AND relkind IN ('r', 'p') AND NOT relispartition
-    AND pg_partition_root(relation) <> relation`;
 
 /** Gives a SELECT of the rows that `select` gives in Postgres. It runs in a slot. */
 export async function openPostgres(
@@ -57,14 +52,6 @@ async function joinSnapshot(connection: Connection, snapshotId: string): Promise
   // The driver already holds the lock that this task needs. So the task can only be waiting behind a statement that
   // waits for the driver, which waits for the task. Postgres cannot see that deadlock.
   await connection.query("SET LOCAL lock_timeout = '3s'");
-}
-
-/** ATTACH PARTITION does not wait for readers, so later tasks would see rows that earlier ones did not. */
-async function refuseAttachedPartitions(connection: Connection): Promise<void> {
-  const [attached] = await connection.rows(ATTACHED_PARTITIONS);
-  if (!attached) return;
-  const problem = `The partition ${attached.name} was attached while its table was being read.`;
-  throw new BrazierError('POSTGRES_ERROR', `${problem} Run the job again.`);
 }
 
 function explainLockTimeout(error: unknown): never {

@@ -49,7 +49,8 @@ export async function planScan(scan: ScanToPlan, context: TableContext): Promise
   const partitioner = await partitionerOf(connection, source);
   const count = source.numPartitions ?? taskCountFor(estimate.rows * rowBytes, engine);
   const isSplit = partitioner !== undefined && count > 1;
-  const instability = isSplit && source.partitionColumn ? await findInstability(connection, source.from) : undefined;
+  // A table that is cut by its pages is checked too, since a foreign table may inherit from it.
+  const instability = isSplit ? await findInstability(connection, source.from) : undefined;
   const ranges = isSplit && !instability ? await partitioner(count, conditions) : [[]];
 
   // Rows that have no columns need only be counted.
