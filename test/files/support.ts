@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { afterAll, onTestFinished, vi } from 'vitest';
@@ -44,4 +44,11 @@ export function watchLog() {
   const write = vi.spyOn(process.stderr, 'write').mockImplementation(() => true);
   onTestFinished(() => write.mockRestore());
   return () => write.mock.calls.map(([text]) => String(text)).join('');
+}
+
+/** Gives a file that Spark wrote, whose `id` counts from 0 to 999 and whose `v` is 7 times that. One bit of `id` is wrong. */
+export function damagedParquet() {
+  const bytes = readFileSync(new URL('./fixtures/spark-checksums.parquet', import.meta.url));
+  bytes[2000] ^= 1;
+  return bytes;
 }

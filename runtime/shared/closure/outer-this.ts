@@ -8,7 +8,9 @@ import { ownerOf } from './libraries.js';
 import { COPY_FIRST } from './refusals.js';
 import { sourceOf } from './source.js';
 
-const NEEDS_LOADER = `${COPY_FIRST} Or start the program with brazier run, under which an arrow may use \`this\`.`;
+const NEEDS_LOADER =
+  `${COPY_FIRST} An arrow may use \`this\` only in TypeScript or an ES module that brazier run starts. ` +
+  'If yours is async and has no `this`, the compiler has added one: set target to ES2022 in tsconfig.json.';
 
 /** `scopes` are those of the arrow, and `members` those that it names, if it uses `this` for nothing else. */
 export function outerThisOf(scopes: Record<string, unknown>[], members: string[] | undefined): unknown {

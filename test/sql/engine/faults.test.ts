@@ -135,3 +135,9 @@ test('a sort that is larger than memory spills', async () => {
   const sql = `SELECT first(id) AS first, sum(length(text))::BIGINT AS bytes FROM (FROM wide ORDER BY id DESC OFFSET 1)`;
   expect(await spark.sql(sql).collect()).toEqual([{ first: 999_998n, bytes: 319_999_680n }]);
 });
+
+test('a value that JavaScript cannot hold fails at once, with no second attempt', async () => {
+  const spark = await sessionForTest('local[1,4]');
+  const rows = spark.sql("SELECT 'infinity'::DATE AS day").collect();
+  await expect(rows).rejects.toThrow(/ failed: A date or timestamp is infinite/);
+});

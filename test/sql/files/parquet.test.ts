@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { planParquetSplits } from '../../../runtime/driver/sql/files/parquet/splits.js';
 import { ROWS, SCHEMA } from '../../files/parquet-rows.js';
-import { scratch } from '../../files/support.js';
+import { damagedParquet, scratch } from '../../files/support.js';
 import { duckdb } from '../../support/duckdb.js';
 import { sharedSession } from './support.js';
 
@@ -147,4 +147,14 @@ test('an INT96 timestamp so late that its microseconds wrap round to 1970 is ref
   bytes.writeInt32LE(julianDayOf1970 + Math.ceil(2 ** 64 / 86_400e6), place);
   writeFileSync(path, bytes);
   await expect(spark().read.parquet(path).collect()).rejects.toThrow('Column late has an INT96 timestamp after');
+});
+
+test('a page that does not match its checksum fails a read of its column, and of no other', async () => {
+  const folder = tree({ 'a.parquet': damagedParquet() });
+  const table = spark().read.parquet(folder);
+  const damage = /a\.parquet is damaged.*column id does not match its checksum/;
+  await expect(table.selectExpr('sum(id)').collect()).rejects.toThrow(damage);
+  await expect(spark().sparkContext.parquetFile(folder).collect()).rejects.toThrow(damage);
+  expect(await table.selectExpr('sum(v)::INT AS total').collect()).toEqual([{ total: 7 * 499_500 }]);
+  expect(await table.where('id > 5000').collect()).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { scratch } from '../../files/support.js';
+import { damagedParquet, scratch } from '../../files/support.js';
 import { duckdb } from '../../support/duckdb.js';
 import { startFaultyProxy } from '../../support/faulty-proxy.js';
 import { startS3 } from '../../support/s3.js';
@@ -14,14 +14,14 @@ beforeAll(async () => {
 afterAll(() => s3.stop());
 
 /** Gives a session whose downloads are recorded. */
-async function watchedSession() {
+async function watchedSession(conf = {}) {
   const downloads = [];
   const endpoint = await startFaultyProxy(s3.endpoint, ({ method, url, headers }) => {
     const [, first, last] = /(\d+)-(\d+)/.exec(headers.range ?? '') ?? [];
     const key = decodeURIComponent(url.split('?')[0]).slice('/test/'.length);
     if (method === 'GET' && key !== '') downloads.push({ key, bytes: first ? last - first + 1 : Infinity });
   });
-  const spark = await sessionForTest({ 'spark.s3.endpoint': endpoint });
+  const spark = await sessionForTest({ 'spark.s3.endpoint': endpoint, ...conf });
   /** Gives the query's rows, with the keys and the number of bytes that it fetched. */
   async function watch(frame) {
     downloads.length = 0;
@@ -91,4 +91,27 @@ test('every format goes to S3 in partitions, and comes back', async () => {
     await frame.write[format](`s3://test/${format}`, { partitionBy: 'k' });
     expect(await summaryOf(spark.read[format](`s3://test/${format}`)), format).toEqual(await summaryOf(frame));
   }
+});
+
+test('a page that does not match its checksum is an error that names the object', async () => {
+  await s3.client.putObject({ Bucket: s3.bucket, Key: 'damaged/a.parquet', Body: damagedParquet() });
+  const { spark } = await watchedSession();
+  const table = spark.read.parquet('s3://test/damaged');
+  await expect(table.collect()).rejects.toThrow(/s3:\/\/test\/damaged\/a\.parquet is damaged.*checksum/);
+  expect(await table.selectExpr('sum(v)::INT AS total').collect()).toEqual([{ total: 7 * 499_500 }]);
+});
+
+test('tables that are in the order of a key are joined with one download of most row groups', async () => {
+  const size = await uploadParquet(
+    'SELECT i AS id, hash(i) AS n FROM range(204800) t(i)',
+    'left/a.parquet',
+    'right/a.parquet',
+  );
+  const { spark, watch } = await watchedSession({ 'spark.sql.autoBroadcastJoinThreshold': -1 });
+  const sql =
+    "SELECT count(*)::INT AS rows FROM 's3://test/left/a.parquet' JOIN 's3://test/right/a.parquet' USING (id, n)";
+  expect(await spark.sql(sql).explain()).toContain('Ordered join');
+  const { rows, bytes } = await watch(spark.sql(sql));
+  expect(rows).toEqual([{ rows: 204_800 }]);
+  expect(bytes).toBeLessThan(2.4 * size);
 });

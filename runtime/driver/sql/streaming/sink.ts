@@ -1,5 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { BrazierError, messageOf } from '../../../shared/errors.js';
+import { explainDeniedWrite } from '../../../shared/file-systems/local-errors.js';
 import { isS3, isVisibleWithin } from '../../../shared/file-systems/paths.js';
 import type { Field } from '../../../shared/sql/schema/field.js';
 import { invalidOption } from '../../../shared/file-options/options.js';
@@ -39,8 +40,12 @@ export function refuseOverlap(sourcePaths: string[], location: string, { folder 
 export async function createOutputFolder({ folder }: Sink): Promise<void> {
   if (folder === undefined || isS3(folder)) return;
   await mkdir(folder, { recursive: true }).catch((cause: unknown) => {
-    throw new BrazierError('INVALID_PATH', `The output folder ${folder} cannot be made: ${messageOf(cause)}`, {
-      cause,
-    });
+    throw new BrazierError(
+      'INVALID_PATH',
+      `The output folder ${folder} cannot be made: ${messageOf(explainDeniedWrite(cause))}`,
+      {
+        cause,
+      },
+    );
   });
 }

@@ -1,15 +1,15 @@
 // This reads the pages of a column chunk. hyparquet's public reader holds whole row groups and assembles some lists and
 // maps wrongly, so Brazier calls its decoders directly. They are internal, so package.json pins its exact version.
-import { crc32, gunzipSync } from 'node:zlib';
+import { gunzipSync } from 'node:zlib';
 import type { ColumnMetaData, DataPageHeader, PageHeader } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
-import { parquetHeader } from 'hyparquet/src/column.js';
 import { decompressPage, readDataPageV2 } from 'hyparquet/src/datapage.js';
 import { readRleBitPackedHybrid } from 'hyparquet/src/encoding.js';
 import { readVarInt, readZigZagBigInt } from 'hyparquet/src/thrift.js';
 import { viewOf } from '../../values/bytes.js';
 import { describePath, type Leaf } from './fields.js';
 import type { Conversion, Convert } from './leaves.js';
+import { verifiedPagesOf } from './page-checksums.js';
 
 export type Values = ArrayLike<unknown>;
 type Encoding = DataPageHeader['encoding'];
@@ -46,15 +46,8 @@ const copyOfBytes = (bytes: Uint8Array) => new Uint8Array(bytes);
 const decompressors = { ...compressors, GZIP: (input: Uint8Array) => new Uint8Array(gunzipSync(input)) };
 
 export function* dataPagesOf(chunk: Chunk): Generator<DataPage> {
-  const reader = { view: viewOf(chunk.bytes), offset: 0 };
   let dictionary: Values = [];
-  while (reader.offset < chunk.bytes.length - 1) {
-    const header = parquetHeader(reader);
-    const bytes = chunk.bytes.subarray(reader.offset, reader.offset + header.compressed_page_size);
-    reader.offset += bytes.length;
-    if (header.crc !== undefined && crc32(bytes) !== header.crc >>> 0) {
-      throw new Error(`a page of column ${describePath(chunk.leaf.path)} does not match its checksum`);
-    }
+  for (const [header, bytes] of verifiedPagesOf(chunk.bytes, describePath(chunk.leaf.path))) {
     if (header.type === 'DICTIONARY_PAGE') {
       const page = decompressPage(bytes, header.uncompressed_page_size, chunk.codec, decompressors);
       const stored = storedValues(page, header.dictionary_page_header!.num_values, 'PLAIN', chunk.leaf);

@@ -49,7 +49,7 @@ export interface ParquetSource {
   columns: ScanColumn[];
   /** These are the different schemas that the files have. */
   schemas: StoredColumn[][];
-  /** Only files on S3 need one, since DuckDB skips the row groups of local files by itself. */
+  /** It spares downloads and the verifying of checksums. DuckDB skips row groups by itself. */
   rowGroupFilter?: RowGroupFilter;
 }
 
@@ -65,6 +65,8 @@ export interface ParquetPart extends TableFile {
   footerBytes: number;
   /** The scan's columns take this many bytes in the file. Some of its row groups get their share, by their rows. */
   columnBytes: number;
+  /** It is set for a local file whose pages have checksums. Those of a download are always looked for. */
+  hasChecksums?: boolean;
   /** A whole file has none. */
   rows?: RowRange;
 }

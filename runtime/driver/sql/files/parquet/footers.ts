@@ -1,13 +1,17 @@
 // Reads what planning needs from the footers of Parquet files.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { parquetSchema, type FileMetaData, type SchemaTree } from 'hyparquet';
 import { makeScratchFolder, removeScratchFolder } from '../../../../shared/disk/scratch-folder.js';
 import { hasCode, messageOf } from '../../../../shared/errors.js';
 import { concurrently } from '../../../../shared/file-systems/concurrently.js';
 import type { FileInfo } from '../../../../shared/file-systems/file-system.js';
+import { localFileSystem } from '../../../../shared/file-systems/local.js';
+import { isS3 } from '../../../../shared/file-systems/paths.js';
 import { calendarOf } from '../../../../shared/formats/parquet/calendar.js';
 import { parquetError, parseFooter, readFooterBytes } from '../../../../shared/formats/parquet/footer.js';
+import { mayHaveChecksum, USUAL_HEADER_BYTES } from '../../../../shared/formats/parquet/page-checksums.js';
 import { INT96_IN_PARTS, type StoredColumn } from '../../../../shared/sql/files/plans.js';
 import type { Field } from '../../../../shared/sql/schema/field.js';
 import { quoteText } from '../../../../shared/sql/schema/quote.js';
@@ -33,6 +37,8 @@ export interface Footer {
   /** These tell what each column takes once it is unpacked, and what it takes in the file. */
   columnSizes: ColumnSize[];
   keyStatistics: KeyStatistics[];
+  /** This is known only for a local file, since on S3 it would take one more request. */
+  hasChecksums: boolean;
   /** This is the size of the footer itself, up to the file's end. */
   length: number;
 }
@@ -64,6 +70,7 @@ export class Footers {
         rowGroups: rowGroupsOf(metadata),
         columnSizes: columnSizesOf(metadata),
         keyStatistics: keyStatisticsOf(metadata, schema),
+        hasChecksums: !isS3(file.path) && metadata.num_rows > 0 && mayHaveChecksum(await firstPageOf(file)),
         length: bytes.length,
       };
     } catch (error) {
@@ -106,6 +113,11 @@ export class Footers {
     const result = await this.context.withConnection((connection) => connection.runAndReadAll(sql));
     return result.getRows().map(([name, type]) => ({ name: String(name), type: String(type) }));
   }
+}
+
+/** Gives the start of a local file's first page, which follows the letters that open the file. */
+function firstPageOf(file: FileInfo): Promise<Buffer> {
+  return buffer(localFileSystem.read(file, MAGIC.length, MAGIC.length + USUAL_HEADER_BYTES));
 }
 
 function rowGroupsOf({ row_groups: groups }: FileMetaData): RowGroup[] {

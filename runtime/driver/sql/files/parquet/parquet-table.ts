@@ -1,5 +1,6 @@
 import { BrazierError } from '../../../../shared/errors.js';
 import { isS3 } from '../../../../shared/file-systems/paths.js';
+import { MIB } from '../../../../shared/settings/units.js';
 import { findByName } from '../../../../shared/sql/files/names.js';
 import {
   mayBeStored,
@@ -22,6 +23,9 @@ import { planParquetSplits, splitMakerFor, type ParquetFile } from './splits.js'
 const BYTES_PER_VALUE = 4;
 /** Each change of schema from one file to the next adds a branch to a task's SQL. */
 const MAX_SCHEMA_CHANGES = 100;
+/** A task verifies checksums on one core before it gives a row. Beyond these limits, several tasks share that work. */
+const MAX_BYTES_TO_VERIFY = 128 * MIB;
+const MAX_FILES_TO_VERIFY = 100;
 
 export class ParquetTable extends PathTable {
   private readonly footers: Footers;
@@ -57,20 +61,23 @@ export class ParquetTable extends PathTable {
 
     const schemas = [...schemaPaths.keys()];
     const parquetFiles = files.map((file, index) => {
-      const { schema, length, rowGroups } = footers[index];
+      const { schema, length, rowGroups, hasChecksums } = footers[index];
       const columnBytes = storedBytesOf(stored, footers[index]);
-      return { whole: { ...file, schemaIndex: schemas.indexOf(schema), footerBytes: length, columnBytes }, rowGroups };
+      const whole = { ...file, schemaIndex: schemas.indexOf(schema), footerBytes: length, columnBytes, hasChecksums };
+      return { whole, rowGroups };
     });
     const wholeFiles = parquetFiles.map(({ whole }) => whole);
     const isRemote = files.some(({ path }) => isS3(path));
-    const rowGroupFilter = isRemote ? await rowGroupFilterOf(request.filters, stored, this.context) : undefined;
+    const checksummed = wholeFiles.filter(({ hasChecksums }) => hasChecksums);
+    const skipsRowGroups = isRemote || checksummed.length > 0;
+    const rowGroupFilter = skipsRowGroups ? await rowGroupFilterOf(request.filters, stored, this.context) : undefined;
     const maxBytes = this.context.settings['spark.sql.files.maxPartitionBytes'];
     const { minPartitions = 1 } = this.input;
     const canMerge = minPartitions <= 1 && fitsOneQuery(wholeFiles);
     return {
       source: { format: 'parquet', columns, schemas, rowGroupFilter },
       splits: planParquetSplits(parquetFiles, { cores: request.cores, maxBytes, minPartitions }),
-      wholeSplit: canMerge && !isRemote ? wholeFiles : undefined,
+      wholeSplit: canMerge && !isRemote && isQuickToVerify(checksummed) ? wholeFiles : undefined,
       parquet: { canMerge },
       rowGroupsOf: (key) => (canMerge ? keyedRowGroupsOf(key, columns, parquetFiles, footers) : undefined),
       bytes: footers.reduce((sum, footer) => sum + bytesOf(columns, footer), 0),
@@ -104,6 +111,11 @@ function keyedRowGroupsOf(key: string, columns: ScanColumn[], files: ParquetFile
     }
   }
   return { spans, splitOf: splitMakerFor(files) };
+}
+
+function isQuickToVerify(parts: ParquetPart[]): boolean {
+  const bytes = parts.reduce((sum, { columnBytes }) => sum + columnBytes, 0);
+  return parts.length <= MAX_FILES_TO_VERIFY && bytes <= MAX_BYTES_TO_VERIFY;
 }
 
 function fitsOneQuery(parts: ParquetPart[]): boolean {

@@ -3,25 +3,10 @@
 import { closeSync, ftruncateSync, openSync, writeFileSync, writeSync } from 'node:fs';
 import type { ByteRange } from '../../../../shared/file-systems/copy-ranges.js';
 import type { FileTask } from '../../../../shared/formats/access/file-task.js';
-import { findByName } from '../../../../shared/sql/files/names.js';
-import {
-  mayBeStored,
-  type ParquetPart,
-  type ParquetSource,
-  type RowRange,
-  type StoredColumn,
-} from '../../../../shared/sql/files/plans.js';
-import { quoteText } from '../../../../shared/sql/schema/quote.js';
+import type { ParquetPart, ParquetSource } from '../../../../shared/sql/files/plans.js';
 import type { TaskDatabase } from '../../database/task-database.js';
-import { skippedRowGroups } from './statistics.js';
-
-interface Chunk extends ByteRange {
-  rowGroup: number;
-  rowsInGroup: number;
-  /** This is its place among the chunks of its row group. */
-  position: number;
-  bloomFilterOffset: number | null;
-}
+import { verifyChunks } from './checksums.js';
+import { chunksOfPart, type Chunk } from './chunks.js';
 
 /** This many files are fetched at once. */
 const FILES_AT_ONCE = 8;
@@ -51,14 +36,18 @@ export function downloadParts(
         waitForFooter: fetch(part, [{ start: part.size - part.footerBytes, end: part.size }], path),
       };
     });
-    const waits = [];
+    const downloads = [];
     for (const { part, path, waitForFooter } of copies) {
       waitForFooter();
-      const { rows, bytes } = planDownload(source, part, path, db);
-      waits.push(fetch(part, bytes, path));
-      localParts.push(rows.map((range) => ({ ...part, path, rows: range })));
+      const { ofColumns, needed, rows } = chunksOfPart(source, part, path, db);
+      fillBloomFilters(ofColumns, path);
+      downloads.push({ part, path, needed, wait: fetch(part, merged(needed, MAX_GAP_BYTES), path) });
+      localParts.push(merged(rows, 0).map((range) => ({ ...part, path, rows: range })));
     }
-    for (const wait of waits) wait();
+    for (const { part, path, needed, wait } of downloads) {
+      wait();
+      verifyChunks(needed, path, part.path);
+    }
   }
   return localParts;
 }
@@ -68,53 +57,6 @@ function makeEmptyCopy({ size }: ParquetPart, db: TaskDatabase): string {
   writeFileSync(path, 'PAR1');
   withFile(path, (descriptor) => ftruncateSync(descriptor, size));
   return path;
-}
-
-function planDownload(source: ParquetSource, part: ParquetPart, copy: string, db: TaskDatabase) {
-  const schema = source.schemas[part.schemaIndex];
-  const chunks = chunksOf(copy, db);
-  const skipped = skippedRowGroups(source, schema, copy, db);
-  const groups = rowRangesOf(chunks, part.rows);
-  for (const rowGroup of skipped) groups.delete(rowGroup);
-  const positions = chunkPositionsOf(source, schema);
-  const used = chunks.filter(({ position }) => positions.has(position));
-  fillBloomFilters(used, copy);
-  const fetched = used.filter(({ rowGroup }) => groups.has(rowGroup));
-  return { rows: merged([...groups.values()], 0), bytes: merged(fetched, MAX_GAP_BYTES) };
-}
-
-function chunksOf(copy: string, db: TaskDatabase): Chunk[] {
-  // Some writers give 0 as the offset of a page that is not there.
-  const start = 'least(nullif(dictionary_page_offset, 0), nullif(data_page_offset, 0))';
-  const rows = db.run(`
-    SELECT
-      row_group_id::DOUBLE AS rowGroup,
-      row_group_num_rows::DOUBLE AS rowsInGroup,
-      column_id::DOUBLE AS position,
-      ${start}::DOUBLE AS start,
-      (${start} + total_compressed_size)::DOUBLE AS "end",
-      bloom_filter_offset::DOUBLE AS bloomFilterOffset
-    FROM parquet_metadata(${quoteText(copy)})
-    ORDER BY row_group_id, column_id`);
-  return rows as unknown as Chunk[];
-}
-
-/** Gives the rows of each row group that is within the part, by the group's number. */
-function rowRangesOf(chunks: Chunk[], within: RowRange = { start: 0, end: Infinity }): Map<number, RowRange> {
-  const ranges = new Map<number, RowRange>();
-  let start = 0;
-  for (const { rowGroup, rowsInGroup } of chunks.filter(({ position }) => position === 0)) {
-    const end = start + rowsInGroup;
-    if (end > start && start >= within.start && end <= within.end) ranges.set(rowGroup, { start, end });
-    start = end;
-  }
-  return ranges;
-}
-
-function chunkPositionsOf({ columns }: ParquetSource, schema: StoredColumn[]): Set<number> {
-  const stored = columns.filter(mayBeStored);
-  const owners = schema.flatMap(({ name, chunkCount }) => new Array<string>(chunkCount).fill(name));
-  return new Set([...owners.keys()].filter((position) => findByName(stored, owners[position])));
 }
 
 /** DuckDB may look at the Bloom filter of any row group, and a hole would not read as one. */

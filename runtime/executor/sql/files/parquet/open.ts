@@ -16,6 +16,8 @@ import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import { TIMESTAMP } from '../../../../shared/sql/values/data-type.js';
 import type { TaskDatabase } from '../../database/task-database.js';
 import { selectListOf, unionOf } from '../select/select-list.js';
+import { verifyChunks } from './checksums.js';
+import { chunksOfPart } from './chunks.js';
 import { downloadParts } from './download.js';
 import { withInt96Joined } from './int96.js';
 import { inGregorianCalendar } from './legacy-calendar.js';
@@ -27,10 +29,17 @@ export function openParquet(source: ParquetSource, parts: ParquetPart[], db: Tas
   }
   const downloaded = downloadParts(source, remoteParts, db, task);
   const localParts = parts.flatMap((part) =>
-    isS3(part.path) ? downloaded[remoteParts.indexOf(part)] : [{ ...part, path: localPathOf(part, db, task) }],
+    isS3(part.path) ? downloaded[remoteParts.indexOf(part)] : [{ ...part, path: openLocal(source, part, db, task) }],
   );
   const selects = runsOf(localParts).map((run) => selectFrom(run, source));
   return unionOf(selects, source.columns);
+}
+
+/** Gives the path under which DuckDB reads the part. */
+function openLocal(source: ParquetSource, part: ParquetPart, db: TaskDatabase, task: FileTask): string {
+  const path = localPathOf(part, db, task);
+  if (part.hasChecksums) verifyChunks(chunksOfPart(source, part, path, db).needed, path, part.path);
+  return path;
 }
 
 function localPathOf(part: ParquetPart, db: TaskDatabase, task: FileTask): string {
