@@ -1,11 +1,11 @@
 // Explains how a driver or an executor ended.
 import type { Pod } from '../kubernetes/objects.js';
 import type { Role } from '../resources/names.js';
+import { withoutRoutineRecords } from './log-tail.js';
 import { RELEASE_CHECK, usesTls } from './release-check.js';
 import { causeOf, conditionOf, stateOf, type Cause } from './status.js';
 
 const SIGKILL_EXIT_CODE = 137;
-const ROUTINE_LOG_RECORD = /^\{"level":"(trace|debug|info)","time":"[^"]*","application":/;
 
 export interface Outcome extends Cause {
   succeeded: boolean;
@@ -57,12 +57,6 @@ function failureOf(pod: Pod, role: Role, disrupted: boolean): Cause {
     reason: role === 'driver' ? 'DriverFailed' : 'ExecutorFailed',
     message: `exited with code ${ended.exitCode}. ${detail}`,
   };
-}
-
-/** A container that leaves no message gets the end of its log as one, where Brazier's routine records explain nothing. */
-function withoutRoutineRecords(message = ''): string {
-  const lines = message.split('\n');
-  return lines.filter((line) => !ROUTINE_LOG_RECORD.test(line)).join('\n');
 }
 
 function initFailureOf(pod: Pod): Cause | undefined {

@@ -13,6 +13,7 @@ export interface PodView {
   namespace: string;
   uid: string;
   resourceVersion: string;
+  createdAt?: string;
   application: string;
   applicationUid: string;
   role: Role;
@@ -55,6 +56,7 @@ export function viewOfPod(pod: Pod): PodView {
     role,
     finalizers,
     problem,
+    createdAt: pod.metadata.creationTimestamp,
     application: labels[LABELS.application],
     applicationUid: labels[LABELS.applicationUid],
     attempt: Number(labels[LABELS.attempt]),

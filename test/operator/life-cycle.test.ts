@@ -120,12 +120,15 @@ test('an edit of the pods starts a new attempt and counts as no failure, and oth
 
 test('a pod that stays in ContainerCreating shows in the status, with the ConfigMap that it may lack', () => {
   const { step } = admitted({ source: undefined, sourceConfigMap: { name: 'etl', main: 'a.ts' } });
-  const creating = [driver({ name: 'a-driver', running: false })];
+  const creating = [driver({ createdAt: new Date(NOW).toISOString(), name: 'a-driver', running: false })];
   expect(step(creating)).toMatchObject({ status: { reason: 'Admitted' }, dueAt: NOW + 30_000 });
   const now = NOW + 30_000;
   const message = expect.stringMatching(/ConfigMap etl.*kubectl describe pod a-driver -n n/);
   expect(step(creating, { now }).status).toMatchObject({ phase: 'Starting', reason: 'SlowStart', message });
-  expect(step([driver(), executor(1)], { now }).status.reason).toBe('Running');
+  const late = [driver(), executor(1, { running: false, createdAt: new Date(now).toISOString() })];
+  expect(step(late, { now }).status.reason).not.toBe('SlowStart');
+  expect(step(late, { now: now + 30_000 }).status.message).toMatch(/a volume may be missing\. `kubectl describe/);
+  expect(step([driver(), executor(1)], { now: now + 30_000 }).status.reason).toBe('Running');
 });
 
 test('kubeflow#1847: a dead node shows in the status, and ends at the deadline', () => {
@@ -183,9 +186,10 @@ test("a driver that exits by itself is explained by its own last lines, without 
   const { application } = admitted();
   const pod = driverDraft(application, DEFAULTS, {});
   const routine = '{"level":"info","time":"2031-01-01T00:00:00.000Z","application":"k1","msg":"The Web UI is up"}';
-  const terminated = { exitCode: 3, message: `${routine}\nNo orders today\n` };
+  const printed = routine.replace('"msg":"The Web UI is up"', '"stream":"stderr","msg":"No licence"');
+  const terminated = { exitCode: 3, message: `${routine.slice(20)}\n${routine}\n${printed}\nNo orders today\n` };
   pod.status = { containerStatuses: [{ name: 'driver', state: { terminated } }] };
-  expect(viewOfPod(pod).outcome.message).toBe('The driver a-driver exited with code 3. No orders today');
+  expect(viewOfPod(pod).outcome.message).toBe('The driver a-driver exited with code 3. No licence\nNo orders today');
 });
 
 test('a refusal shows only while a pod is missing', () => {
