@@ -14,7 +14,7 @@ export class RedisServer {
   private dialled?: { endpoint: Endpoint; connection: RedisConnection };
 
   /** The chart's Redis reads its password only at its start, so the operator must set a changed one itself. */
-  constructor(private readonly setsPassword: boolean) {}
+  constructor(private readonly isOwn: boolean) {}
 
   get endpoint(): Endpoint {
     return this.requireDialled().endpoint;
@@ -36,7 +36,7 @@ export class RedisServer {
       await probe(this.connection);
       this.problem = undefined;
     } catch (error) {
-      this.problem = messageOf(error);
+      this.problem = this.isOwn ? messageOf(error) : namingChartValues(messageOf(error));
     }
   }
 
@@ -46,7 +46,7 @@ export class RedisServer {
 
   private async moveTo(endpoint: Endpoint): Promise<void> {
     const connection = new RedisConnection(endpoint.url, { timeout: TIMEOUT_MS, ca: endpoint.ca });
-    if (this.setsPassword && this.dialled && this.dialled.endpoint.url !== endpoint.url) {
+    if (this.isOwn && this.dialled && this.dialled.endpoint.url !== endpoint.url) {
       // If both steps fail, the old connection stays, so that the next check can still set the password.
       const rules = ['resetpass', `>${parseRedisUrl(endpoint.url).password}`];
       await probe(connection).catch(() =>
@@ -61,6 +61,13 @@ export class RedisServer {
     if (!this.dialled) throw new Error(this.problem);
     return this.dialled;
   }
+}
+
+/** A connection's errors name the settings of a program, but the operator takes an external Redis from the chart. */
+function namingChartValues(message: string): string {
+  return message
+    .replace('spark.redis.url', 'in the Secret of redis.external.existingSecret')
+    .replace('spark.redis.tls.ca', "the chart's redis.external.ca");
 }
 
 /** Unlike PING, this also fails while the server loads its data, or while a Cluster is down. */

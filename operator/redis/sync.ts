@@ -2,7 +2,7 @@
 // from their life cycle, so that only a start waits for a Redis that is down.
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { messageOf } from '../../runtime/shared/errors.js';
+import { BrazierError, messageOf } from '../../runtime/shared/errors.js';
 import type { Logger } from '../../runtime/shared/log/logger.js';
 import { applicationAclRules } from '../../runtime/shared/store/redis-acl.js';
 import { isFinished, type BrazierApplication } from '../resources/application.js';
@@ -23,6 +23,13 @@ export function isNeeded(key: string, applications: Map<string, BrazierApplicati
   return attempt === undefined || (status.attempt !== undefined && status.attempts === Number(attempt));
 }
 
+/** Managed servers often forbid ACL commands, and their refusal does not say that Brazier can do without them. */
+function adviseOnAcl(error: unknown): never {
+  if (!(error instanceof BrazierError) || error.code !== 'REDIS_REFUSED') throw error;
+  const advice = "let the operator's user run ACL commands, or set the chart's redis.isolation to none";
+  throw new BrazierError('REDIS_REFUSED', `${error.message} (${advice})`);
+}
+
 export class RedisSync {
   private sweepDueAt = 0;
 
@@ -37,7 +44,7 @@ export class RedisSync {
   async grantAccess(application: BrazierApplication): Promise<string> {
     const { endpoint, connection } = this.servers.serverOf(application);
     if (!this.usesAcl) return endpoint.url;
-    await connection.onEveryServer((node) => this.setUser(node, application));
+    await connection.onEveryServer((node) => this.setUser(node, application)).catch(adviseOnAcl);
     const url = new URL(endpoint.url);
     url.username = this.credentials.applicationId(application);
     url.password = this.credentials.redisPassword(application);
@@ -77,7 +84,7 @@ export class RedisSync {
   }
 
   private async sync(server: RedisServer, sweeps: boolean): Promise<void> {
-    if (this.usesAcl) await server.connection.onEveryServer((node) => this.matchUsers(server, node));
+    if (this.usesAcl) await server.connection.onEveryServer((node) => this.matchUsers(server, node)).catch(adviseOnAcl);
     if (sweeps) await server.connection.onEveryMaster((node) => this.sweep(server, node));
   }
 
