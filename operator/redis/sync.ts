@@ -77,10 +77,12 @@ export class RedisSync {
   private async syncAll(): Promise<void> {
     const sweeps = Date.now() >= this.sweepDueAt;
     if (sweeps) this.sweepDueAt = Date.now() + SWEEP_EVERY_MS;
-    await Promise.all([
-      ...this.servers.all.map((server) => this.sync(server, sweeps)),
-      this.servers.removePreviousIfUnused(this.applications()),
-    ]);
+    try {
+      await Promise.all(this.servers.all.map((server) => this.sync(server, sweeps)));
+    } finally {
+      // This closes a connection that the sync uses, so it comes last. It must happen even if that Redis is down.
+      await this.servers.removePreviousIfUnused(this.applications());
+    }
   }
 
   private async sync(server: RedisServer, sweeps: boolean): Promise<void> {

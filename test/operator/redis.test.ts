@@ -56,3 +56,9 @@ test.each([
   expect(await syncOf(server, 'none').grantAccess(application)).toBe(url);
   await syncOf(server, 'none').syncAll();
 });
+
+test('removing the Redis of the previous release is not reported as a fault of Redis', async () => {
+  const server = await externalServerAt((await redisWith()).url);
+  await syncOf(server, 'acl', async () => server.close()).syncAll();
+  await expect(server.connection.run((client) => client.ping())).rejects.toThrow('was closed');
+});
