@@ -1,5 +1,6 @@
 // Keeps Redis in step with the applications: a user for each that runs, and no key that none needs. This runs apart
 // from their life cycle, so that only a start waits for a Redis that is down.
+import { createHash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import { BrazierError, messageOf } from '../../runtime/shared/errors.js';
@@ -98,8 +99,9 @@ export class RedisSync {
 
   private async setUser(node: Redis, application: BrazierApplication): Promise<void> {
     const id = this.credentials.applicationId(application);
-    const password = this.credentials.redisPassword(application);
-    await node.call('acl', 'setuser', id, 'on', `>${password}`, ...applicationAclRules(id));
+    // A server's error may quote the command, and goes into the application's status, so it gets only the hash.
+    const hash = createHash('sha256').update(this.credentials.redisPassword(application)).digest('hex');
+    await node.call('acl', 'setuser', id, 'on', `#${hash}`, ...applicationAclRules(id));
   }
 
   private async matchUsers(server: RedisServer, node: Redis): Promise<void> {

@@ -62,3 +62,21 @@ test('removing the Redis of the previous release is not reported as a fault of R
   await syncOf(server, 'acl', async () => server.close()).syncAll();
   await expect(server.connection.run((client) => client.ping())).rejects.toThrow('was closed');
 });
+
+test("a server that quotes an unknown command does not put an application's password into its status", async () => {
+  const server = await externalServerAt((await redisWith('--rename-command', 'ACL', '')).url);
+  const application = { metadata: { uid: 'one' } };
+  const password = new Credentials('key').redisPassword(application);
+  const { message } = await syncOf(server, 'acl')
+    .grantAccess(application)
+    .catch((error) => error);
+  expect(message).toContain('setuser');
+  expect(message).not.toContain(password.slice(0, 16));
+});
+
+test('an application can log in by the URL that it is granted', async () => {
+  const server = await externalServerAt((await redisWith('--requirepass', 'secret')).url.replace('//', '//:secret@'));
+  const url = await syncOf(server, 'acl').grantAccess({ metadata: { uid: 'one' } });
+  const { connection } = await externalServerAt(url);
+  expect(await connection.run((client) => client.get(`brazier:${new URL(url).username}:key`))).toBe(null);
+});
