@@ -1,8 +1,9 @@
 // Keeps Redis in step with the applications: a user for each that runs, and no key that none needs. This runs apart
 // from their life cycle, so that only a start waits for a Redis that is down.
+import { createHash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import { messageOf } from '../../runtime/shared/errors.js';
+import { BrazierError, messageOf } from '../../runtime/shared/errors.js';
 import type { Logger } from '../../runtime/shared/log/logger.js';
 import { applicationAclRules } from '../../runtime/shared/store/redis-acl.js';
 import { isFinished, type BrazierApplication } from '../resources/application.js';
@@ -23,6 +24,13 @@ export function isNeeded(key: string, applications: Map<string, BrazierApplicati
   return attempt === undefined || (status.attempt !== undefined && status.attempts === Number(attempt));
 }
 
+/** Managed servers often forbid ACL commands, and their refusal does not say that Brazier can do without them. */
+function adviseOnAcl(error: unknown): never {
+  if (!(error instanceof BrazierError) || error.code !== 'REDIS_REFUSED') throw error;
+  const advice = "let the operator's user run ACL commands, or set the chart's redis.isolation to none";
+  throw new BrazierError('REDIS_REFUSED', `${error.message} (${advice})`);
+}
+
 export class RedisSync {
   private sweepDueAt = 0;
 
@@ -37,7 +45,7 @@ export class RedisSync {
   async grantAccess(application: BrazierApplication): Promise<string> {
     const { endpoint, connection } = this.servers.serverOf(application);
     if (!this.usesAcl) return endpoint.url;
-    await connection.onEveryServer((node) => this.setUser(node, application));
+    await connection.onEveryServer((node) => this.setUser(node, application)).catch(adviseOnAcl);
     const url = new URL(endpoint.url);
     url.username = this.credentials.applicationId(application);
     url.password = this.credentials.redisPassword(application);
@@ -70,14 +78,16 @@ export class RedisSync {
   private async syncAll(): Promise<void> {
     const sweeps = Date.now() >= this.sweepDueAt;
     if (sweeps) this.sweepDueAt = Date.now() + SWEEP_EVERY_MS;
-    await Promise.all([
-      ...this.servers.all.map((server) => this.sync(server, sweeps)),
-      this.servers.removePreviousIfUnused(this.applications()),
-    ]);
+    try {
+      await Promise.all(this.servers.all.map((server) => this.sync(server, sweeps)));
+    } finally {
+      // This closes a connection that the sync uses, so it comes last. It must happen even if that Redis is down.
+      await this.servers.removePreviousIfUnused(this.applications());
+    }
   }
 
   private async sync(server: RedisServer, sweeps: boolean): Promise<void> {
-    if (this.usesAcl) await server.connection.onEveryServer((node) => this.matchUsers(server, node));
+    if (this.usesAcl) await server.connection.onEveryServer((node) => this.matchUsers(server, node)).catch(adviseOnAcl);
     if (sweeps) await server.connection.onEveryMaster((node) => this.sweep(server, node));
   }
 
@@ -89,8 +99,9 @@ export class RedisSync {
 
   private async setUser(node: Redis, application: BrazierApplication): Promise<void> {
     const id = this.credentials.applicationId(application);
-    const password = this.credentials.redisPassword(application);
-    await node.call('acl', 'setuser', id, 'on', `>${password}`, ...applicationAclRules(id));
+    // A server's error may quote the command, and goes into the application's status, so it gets only the hash.
+    const hash = createHash('sha256').update(this.credentials.redisPassword(application)).digest('hex');
+    await node.call('acl', 'setuser', id, 'on', `#${hash}`, ...applicationAclRules(id));
   }
 
   private async matchUsers(server: RedisServer, node: Redis): Promise<void> {
