@@ -168,7 +168,7 @@ function whyNoNode(request: AdmissionRequest, capacity: FreeCapacity): string {
   const excluded = (['driver', 'executor'] as const).find((role) => capacity.nodesFor(request[role]).length === 0);
   if (excluded) return `No ready node suits the ${excluded}'s node selector, affinity and tolerations.`;
   const sizes = `The driver requests ${requestsOf(request.driver)}, and each executor ${requestsOf(request.executor)}.`;
-  return `${sizes} Lower its cores, coreRequest, memory or instances, or add a node.`;
+  return `${sizes} Lower its cores, coreRequest, memory or instances, or add a node that has all of these.`;
 }
 
 function requestsOf({ amounts }: PodNeeds): string {

@@ -39,6 +39,8 @@ function decoded(part: string): string | undefined {
 }
 
 function invalid(problem: string): BrazierError {
-  const form = 'Write redis://user:password@host:port, or rediss:// for TLS, and percent-encode the password.';
+  // The log would hide the password of a whole example.
+  const form =
+    'Write redis://host:port, or rediss:// for TLS. Put user:password@ before the host, and percent-encode the password.';
   return new BrazierError('INVALID_SETTING', `The Redis URL (spark.redis.url) is not valid: ${problem}. ${form}`);
 }
