@@ -130,11 +130,11 @@ test.each(['/a//b', '//a/b', '/a/./b'])('a save to %s, which this server renames
   expect(Contents.map(({ Key }) => Key).filter((name) => /lock-|intent-|_temporary/.test(name))).toEqual([]);
 });
 
-test('a read of a path that this server renames gives the files, or says what to change', async () => {
+test('a read of a path that this server renames gives the files, and a missing one gets a hint', async () => {
   await put('renamed/b/part-0', 'one\n');
   const sc = await contextForTest(s3.conf);
-  await expect(sc.textFile(`${s3.url}/renamed//b`).count()).rejects.toThrow(/does not exist.*doubled slash/);
-  for (const key of ['/renamed/b//*', '//renamed/b', '/renamed//*', '/renamed//b/*']) {
+  await expect(sc.textFile(`${s3.url}/renamed//c`).count()).rejects.toThrow(/does not exist.*doubled slash/);
+  for (const key of ['/renamed//b', '/renamed/b//*', '//renamed/b', '/renamed//*', '/renamed//b/*']) {
     expect(await sc.textFile(s3.url + key).collect(), key).toEqual(['one']);
   }
 });

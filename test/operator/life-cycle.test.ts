@@ -187,9 +187,12 @@ test("a driver that exits by itself is explained by its own last lines, without 
   const pod = driverDraft(application, DEFAULTS, {});
   const routine = '{"level":"info","time":"2031-01-01T00:00:00.000Z","application":"k1","msg":"The Web UI is up"}';
   const printed = routine.replace('"msg":"The Web UI is up"', '"stream":"stderr","msg":"No licence"');
-  const terminated = { exitCode: 3, message: `${routine.slice(20)}\n${routine}\n${printed}\nNo orders today\n` };
+  const log = `${routine}\n`.repeat(50) + `${printed}\nNo orders today\n`;
+  const terminated = { exitCode: 3, message: log.slice(-2048) };
   pod.status = { containerStatuses: [{ name: 'driver', state: { terminated } }] };
   expect(viewOfPod(pod).outcome.message).toBe('The driver a-driver exited with code 3. No licence\nNo orders today');
+  terminated.message = `Bad record: {"id":"7"}\n${routine}\n`;
+  expect(viewOfPod(pod).outcome.message).toMatch(/code 3\. Bad record: \{"id":"7"\}$/);
 });
 
 test('a refusal shows only while a pod is missing', () => {

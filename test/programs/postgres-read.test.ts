@@ -56,6 +56,7 @@ test('empty tables, partitioned tables, views and queries are read whole', async
 test.each([
   ['SELECT id, random() AS place FROM orders', 'a volatile function'],
   ["SELECT id, id AS place FROM orders WHERE at < now() + INTERVAL '900 years'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at < CURRENT_TIMESTAMP + INTERVAL '900 years'", 'the current time'],
   ['SELECT id, id AS place FROM orders LIMIT 3000', 'a LIMIT'],
   ['SELECT id, row_number() OVER () AS place FROM orders', 'a window function'],
   ['SELECT DISTINCT ON (id) id, big AS place FROM orders', 'a DISTINCT'],
@@ -64,6 +65,12 @@ test.each([
   const frame = spark.read.postgres({ url, query, partitionColumn: 'place', numPartitions: 3 });
   expect(await planOf(frame)).toContain(`in one task because of ${cause}`);
   expect(await idsOf(frame)).toEqual(ALL_IDS);
+});
+
+test('a column whose name looks like the current time is no reason to read in one task', async () => {
+  const query = 'SELECT * FROM generate_series(1, 9) AS "LOCALTIME"("CURRENT_TIMEZONE")';
+  const frame = spark.read.postgres({ url, query, partitionColumn: 'CURRENT_TIMEZONE', numPartitions: 3 });
+  expect(await planOf(frame)).not.toContain('in one task');
 });
 
 const local = read('orders').cache();

@@ -1,6 +1,5 @@
 import { BrazierError } from '../errors.js';
 import { fileSystemFor, type FileSystem } from '../file-systems/file-system.js';
-import { explainDeniedWrite } from '../file-systems/local-errors.js';
 import { childOf, nameOf } from '../file-systems/paths.js';
 import { CONTROL_FOLDER } from '../file-systems/save-intent.js';
 import type { Settings } from '../settings/settings.js';
@@ -55,7 +54,7 @@ function redisFull(): BrazierError {
 
 function inFolder(fileSystem: FileSystem, folder: string): PlaceFiles {
   const rethrow = (error: unknown): never => {
-    throw explainFullDisk(explainDeniedWrite(error), folder, 'spark.checkpoint.dir');
+    throw explainFullDisk(error, folder, 'spark.checkpoint.dir');
   };
   return {
     put: (file, bytes) => fileSystem.write(childOf(folder, file), bytes).catch(rethrow),

@@ -62,7 +62,7 @@ export async function entriesAt(fileSystem: FileSystem, path: string, base: stri
   const entries = await findEntries(fileSystem, path, base);
   if (entries.length === 0) {
     const problem = isGlob(path) ? 'Input pattern matches no file' : 'Input path does not exist';
-    const advice = hasUnusualSegment(path) ? '. Take the doubled slash, "." or ".." out of the path.' : '';
+    const advice = hasUnusualSegment(path) ? ' (in S3, a doubled slash, "." or ".." is part of a key)' : '';
     throw new BrazierError('INPUT_NOT_FOUND', `${problem}: ${path}${advice}`);
   }
   if (entries[0].path === path && !entries[0].isFolder && isHidden(path)) {

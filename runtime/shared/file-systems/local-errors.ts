@@ -11,12 +11,13 @@ export function ignoreMissing(error: unknown): undefined {
 /** These are the codes with which the operating system refuses for lack of permission. */
 export const DENIAL_CODES = ['EACCES', 'EPERM', 'EROFS'];
 
-/** Adds advice to a refused write, and keeps its code, which programs may test. Any other error comes back as it is. */
+/** Adds advice to a refused write, and keeps its code and path, which programs may test. Any other error comes back as it is. */
 export function explainDeniedWrite(error: unknown): unknown {
   const code = DENIAL_CODES.find((denial) => hasCode(error, denial));
   if (code === undefined) return error;
   const advice = 'Choose a folder that this user may write to. On Kubernetes, use S3 or a volume that all pods mount.';
-  return new BrazierError(code, `${messageOf(error)}. ${advice}`, { cause: error });
+  const { errno, path, syscall } = error as NodeJS.ErrnoException;
+  return Object.assign(new BrazierError(code, `${messageOf(error)}. ${advice}`), { errno, path, syscall });
 }
 
 /** Explains why a task cannot find a file that the driver has listed. */

@@ -4,7 +4,7 @@ import fs from 'node:fs/promises';
 import { hasCode } from '../errors.js';
 import { concurrently } from './concurrently.js';
 import type { Entry, FileInfo, FileSystem } from './file-system.js';
-import { ignoreMissing, refuseReplacedPart } from './local-errors.js';
+import { explainDeniedWrite, ignoreMissing, refuseReplacedPart } from './local-errors.js';
 import { localStager } from './local-stager.js';
 import { byPath, childOf, parentOf } from './paths.js';
 
@@ -61,12 +61,14 @@ export const localFileSystem: FileSystem = {
 
   async write(path, content) {
     const hidden = childOf(parentOf(path), `.${randomUUID()}`);
-    await fs.mkdir(parentOf(path), { recursive: true });
     try {
+      await fs.mkdir(parentOf(path), { recursive: true });
       await fs.writeFile(hidden, content);
       await fs.rename(hidden, path);
-    } finally {
-      await fs.rm(hidden, { force: true });
+    } catch (error) {
+      // The first failure says more than one to clean up after it would.
+      await fs.rm(hidden, { force: true }).catch(() => {});
+      throw explainDeniedWrite(error);
     }
   },
 
@@ -83,7 +85,7 @@ export const localFileSystem: FileSystem = {
         // Another process may have removed the folder as empty.
         if (hasCode(error, 'ENOENT') && attempt < CREATE_ATTEMPTS) continue;
         if (syscall === 'write') await fs.rm(path, { force: true });
-        throw error;
+        throw explainDeniedWrite(error);
       }
     }
   },

@@ -9,6 +9,8 @@ import { download } from './s3-download.js';
 import { explained, ignoreNotFound, isDenied, statusOf } from './s3-errors.js';
 import { S3Stager, SAVE_ID_METADATA } from './s3-stager.js';
 
+type Prefix = ReturnType<typeof prefixOf>;
+
 const KEYS_PER_DELETE = 1000;
 /** Servers give one of these statuses to a call or a header that they lack. */
 const UNSUPPORTED = new Set<number | undefined>([400, 405, 501]);
@@ -78,7 +80,8 @@ class S3FileSystem implements FileSystem {
     const isCreated = await this.putIfAbsent(path, content);
     // A save creates its lock first, so this is known before it lists the files that it replaces.
     if (isCreated && hasUnusualSegment(path) && !this.dropsUnusualSegments) {
-      this.dropsUnusualSegments ||= !(await explained('look up', path, () => this.isListed(path)));
+      const isListed = await explained('look up', path, () => this.isListed(path));
+      if (!isListed) this.dropsUnusualSegments = true;
     }
     return isCreated;
   }
@@ -125,14 +128,31 @@ class S3FileSystem implements FileSystem {
     });
   }
 
-  private async prefixOnServer(folder: string): Promise<{ Bucket: string; Prefix: string }> {
+  private async prefixOnServer(folder: string): Promise<Prefix> {
     const given = prefixOf(folder);
     if (!hasUnusualSegment(folder)) return given;
-    const key = this.dropsUnusualSegments ? undefined : await this.firstKey(given);
-    if (key !== undefined && !key.startsWith(given.Prefix)) this.dropsUnusualSegments = true;
-    if (!this.dropsUnusualSegments) return given;
     const { root, segments } = segmentsOf(folder);
-    return prefixOf(root + posix.resolve('/', ...segments));
+    const plain = prefixOf(root + posix.resolve('/', ...segments));
+    if (!this.dropsUnusualSegments && (await this.areOneFolder(given, plain))) this.dropsUnusualSegments = true;
+    return this.dropsUnusualSegments ? plain : given;
+  }
+
+  /** They are one if a key of the plain prefix answers under the given one too, and yet is not listed there. */
+  private async areOneFolder(given: Prefix, plain: Prefix): Promise<boolean> {
+    const listed = await this.firstKey(given);
+    if (listed !== undefined) return !listed.startsWith(given.Prefix);
+    try {
+      const key = await this.firstKey(plain);
+      if (key === undefined) return false;
+      const Key = given.Prefix + key.slice(plain.Prefix.length);
+      await this.s3.headObject({ Bucket: given.Bucket, Key });
+      // The key may have been written since the first listing.
+      return (await this.firstKey({ ...given, Prefix: Key })) !== Key;
+    } catch (error) {
+      // A policy that allows the given prefix may deny the plain one.
+      if (statusOf(error) === 403 || statusOf(error) === 404) return false;
+      throw error;
+    }
   }
 
   /** A policy that is limited to `team/*` denies all questions about the key `team`, and yet the folder is open. */

@@ -63,11 +63,14 @@ test.each([
   ['shadowed', false, pairs(`${orders} a JOIN (SELECT -id AS id, n FROM ${lines}) b ON a.id = b.id`)],
   ['all-null', false, pairs(`${orders} a FULL JOIN ${nulls} b ON a.id = b.id`)],
   ['skewed', false, pairs(`${orders} a JOIN ${hot} b ON a.id = b.id`)],
-])("the %s join gives DuckDB's rows, and is ordered: %s", async (_name, isOrdered, select) => {
-  const sql = `SELECT count(*)::INT AS rows, bit_xor(hash(t))::VARCHAR AS digest FROM (${select}) t`;
-  expect(await spark.sql(sql).collect()).toEqual(await duckdb(sql));
-  expect((await latestPlan()).includes('Ordered join')).toBe(isOrdered);
-});
+])(
+  "the %s join gives DuckDB's rows, and whether its plan is an ordered join is %s",
+  async (_name, isOrdered, select) => {
+    const sql = `SELECT count(*)::INT AS rows, bit_xor(hash(t))::VARCHAR AS digest FROM (${select}) t`;
+    expect(await spark.sql(sql).collect()).toEqual(await duckdb(sql));
+    expect((await latestPlan()).includes('Ordered join')).toBe(isOrdered);
+  },
+);
 
 describe('the ranges of row groups', () => {
   const span = (lowest, highest, mayHaveNulls = false) => ({

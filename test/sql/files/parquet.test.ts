@@ -1,7 +1,8 @@
 import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { planParquetSplits } from '../../../runtime/driver/sql/files/parquet/splits.js';
+import { verifyPart } from '../../../runtime/executor/sql/files/parquet/checksums.js';
 import { ROWS, SCHEMA } from '../../files/parquet-rows.js';
 import { damagedParquet, scratch } from '../../files/support.js';
 import { duckdb } from '../../support/duckdb.js';
@@ -156,5 +157,24 @@ test('a page that does not match its checksum fails a read of its column, and of
   await expect(table.selectExpr('sum(id)').collect()).rejects.toThrow(damage);
   await expect(spark().sparkContext.parquetFile(folder).collect()).rejects.toThrow(damage);
   expect(await table.selectExpr('sum(v)::INT AS total').collect()).toEqual([{ total: 7 * 499_500 }]);
-  expect(await table.where('id > 5000').collect()).toEqual([]);
+});
+
+test('a page whose header has another count of values is refused, though its checksum does not cover that', async () => {
+  const bytes = readFileSync(new URL('../../files/fixtures/spark-checksums.parquet', import.meta.url));
+  // In Thrift, these bytes begin the header of a data page of 1,000 values.
+  const count = bytes.indexOf(Buffer.from([0x1c, 0x15, 0xd0, 0x0f])) + 2;
+  bytes[count] ^= 0x10;
+  const table = spark().read.parquet(tree({ 'a.parquet': bytes }));
+  await expect(table.selectExpr('sum(id)').collect()).rejects.toThrow(/column id hold 992 values, not 1000/);
+});
+
+test('DuckDB gets no row group whose checksums were not verified', () => {
+  const path = join(tree({ 'a.parquet': damagedParquet() }), 'a.parquet');
+  const bytes = readFileSync(path);
+  const column = { name: 'id', type: 'BIGINT', chunkCount: 1 };
+  const source = { columns: [column], schemas: [[column]], rowGroupFilter: { sql: 'false', columns: ['id'] } };
+  const footerBytes = bytes.readUInt32LE(bytes.length - 8) + 8;
+  const part = { path, size: bytes.length, footerBytes, schemaIndex: 0, columnBytes: Infinity };
+  expect(verifyPart(source, part, path, { run: () => [{ rowGroup: 0 }] })).toEqual([]);
+  expect(() => verifyPart(source, part, path, { run: () => [] })).toThrow(/checksum/);
 });

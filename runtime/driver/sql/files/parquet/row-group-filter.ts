@@ -48,7 +48,7 @@ class Rewriter {
       case 'CONJUNCTION_OR':
         return joined('OR', children, (child) => this.rewrite(child));
       case 'COMPARE_IN':
-        return joined('OR', children.slice(1), (value) => this.compare(children[0], '=', value));
+        return this.isAmong(children[0], children.slice(1));
       case 'COMPARE_BETWEEN':
         return `(${await this.compare(input!, '>=', lower!)} AND ${await this.compare(input!, '<=', upper!)})`;
       default:
@@ -57,14 +57,28 @@ class Rewriter {
   }
 
   private async compare(subject: FilterNode, operator: Comparison, constant: FilterNode): Promise<string> {
-    const path = subject.class === 'COLUMN_REF' ? subject.column_names! : [];
-    const column = this.columns.find(({ name }) => path.length === 1 && name === path[0]);
-    if (!column || !isConstant(constant)) return UNKNOWN;
-    this.used.add(column.name);
-    const [lowest, highest] = [`lowest.${quoteName(column.name)}`, `highest.${quoteName(column.name)}`];
+    const bounds = isConstant(constant) ? this.boundsOf(subject) : undefined;
+    if (!bounds) return UNKNOWN;
+    const { lowest, highest } = bounds;
     const value = `(${await this.print([constant])})`;
     if (operator === '=') return `(${lowest} <= ${value} AND ${highest} >= ${value})`;
     return `${operator.startsWith('<') ? lowest : highest} ${operator} ${value}`;
+  }
+
+  /** A condition for each value would take seconds to write and to bind for a list of thousands. */
+  private async isAmong(subject: FilterNode, constants: FilterNode[]): Promise<string> {
+    const bounds = constants.every(isConstant) ? this.boundsOf(subject) : undefined;
+    if (!bounds) return UNKNOWN;
+    const mayMatch = `(${bounds.lowest} <= listed AND ${bounds.highest} >= listed) IS NOT FALSE`;
+    return `len(list_filter([${await this.print(constants)}], lambda listed: ${mayMatch})) > 0`;
+  }
+
+  private boundsOf(subject: FilterNode): { lowest: string; highest: string } | undefined {
+    const path = subject.class === 'COLUMN_REF' ? subject.column_names! : [];
+    const column = this.columns.find(({ name }) => path.length === 1 && name === path[0]);
+    if (!column) return undefined;
+    this.used.add(column.name);
+    return { lowest: `lowest.${quoteName(column.name)}`, highest: `highest.${quoteName(column.name)}` };
   }
 }
 

@@ -7,7 +7,11 @@ const PROBE = 'brazier_probe';
 const CAUSES: [pattern: RegExp, cause: string][] = [
   // Postgres merges a WITH query into the rest of the plan, unless it calls a volatile function.
   [new RegExp(`"CTE Name": "${PROBE}"`), 'a volatile function'],
-  [/\b(now|statement_timestamp|transaction_timestamp)\(\)|\b(CURRENT_DATE|CURRENT_TIME|LOCALTIME)/, 'the current time'],
+  // A quote after such a word shows that it is the name of a column.
+  [
+    /\b(now|statement_timestamp|transaction_timestamp)\(\)|\b(CURRENT_DATE|(CURRENT_|LOCAL)TIME(STAMP)?)\b(?!\\")/,
+    'the current time',
+  ],
   [/"Node Type": "Limit"/, 'a LIMIT'],
   [/"Node Type": "WindowAgg"/, 'a window function'],
   [/"Node Type": "Unique"/, 'a DISTINCT'],

@@ -1,77 +1,92 @@
 // Finds the column chunks of a Parquet file that a task reads.
+import { closeSync, openSync, readSync } from 'node:fs';
+import type { ColumnMetaData } from 'hyparquet';
 import type { ByteRange } from '../../../../shared/file-systems/copy-ranges.js';
+import { parseFooter } from '../../../../shared/formats/parquet/footer.js';
 import { findByName } from '../../../../shared/sql/files/names.js';
 import {
   mayBeStored,
   type ParquetPart,
   type ParquetSource,
   type RowRange,
-  type StoredColumn,
 } from '../../../../shared/sql/files/plans.js';
-import { quoteText } from '../../../../shared/sql/schema/quote.js';
-import type { TaskDatabase } from '../../database/task-database.js';
-import { skippedRowGroups } from './statistics.js';
 
 export interface Chunk extends ByteRange {
   column: string;
-  rowGroup: number;
-  rowsInGroup: number;
-  /** This is its place among the chunks of its row group. */
-  position: number;
-  bloomFilterOffset: number | null;
+  valueCount: number;
+  bloomFilterOffset: number;
 }
 
-interface PartChunks {
-  /** These are the chunks of the scan's columns, in all row groups of the file. */
-  ofColumns: Chunk[];
-  /** Of those, these are in the part, and in row groups that may match the query's filters. */
-  needed: Chunk[];
-  /** These are the rows of each such row group. */
-  rows: RowRange[];
+export interface RowGroup {
+  /** This is its place in the file. */
+  number: number;
+  rows: RowRange;
+  /** These are the chunks of the scan's columns. */
+  chunks: Chunk[];
 }
 
-/** Only the footer of the file at `path` is read. */
-export function chunksOfPart(source: ParquetSource, part: ParquetPart, path: string, db: TaskDatabase): PartChunks {
-  const schema = source.schemas[part.schemaIndex];
-  const chunks = chunksOf(path, db);
-  const groups = rowRangesOf(chunks, part.rows);
-  for (const rowGroup of skippedRowGroups(source, schema, path, db)) groups.delete(rowGroup);
-  const positions = chunkPositionsOf(source, schema);
-  const ofColumns = chunks.filter(({ position }) => positions.has(position));
-  return { ofColumns, needed: ofColumns.filter(({ rowGroup }) => groups.has(rowGroup)), rows: [...groups.values()] };
-}
-
-function chunksOf(path: string, db: TaskDatabase): Chunk[] {
-  // Some writers give 0 as the offset of a page that is not there.
-  const start = 'least(nullif(dictionary_page_offset, 0), nullif(data_page_offset, 0))';
-  const rows = db.run(`
-    SELECT
-      path_in_schema AS "column",
-      row_group_id::DOUBLE AS rowGroup,
-      row_group_num_rows::DOUBLE AS rowsInGroup,
-      column_id::DOUBLE AS position,
-      ${start}::DOUBLE AS start,
-      (${start} + total_compressed_size)::DOUBLE AS "end",
-      bloom_filter_offset::DOUBLE AS bloomFilterOffset
-    FROM parquet_metadata(${quoteText(path)})
-    ORDER BY row_group_id, column_id`);
-  return rows as unknown as Chunk[];
-}
-
-/** Gives the rows of each row group that is within the part, by the group's number. */
-function rowRangesOf(chunks: Chunk[], within: RowRange = { start: 0, end: Infinity }): Map<number, RowRange> {
-  const ranges = new Map<number, RowRange>();
-  let start = 0;
-  for (const { rowGroup, rowsInGroup } of chunks.filter(({ position }) => position === 0)) {
-    const end = start + rowsInGroup;
-    if (end > start && start >= within.start && end <= within.end) ranges.set(rowGroup, { start, end });
-    start = end;
+/** Gives all row groups of the part's file. Only the footer is read, from the file or its copy at `path`. */
+export function rowGroupsOf(source: ParquetSource, part: ParquetPart, path: string): RowGroup[] {
+  const footer = parseFooter(part, readRange(path, { start: part.size - part.footerBytes, end: part.size }));
+  const positions = chunkPositionsOf(source, part);
+  const groups: RowGroup[] = [];
+  for (const [number, { num_rows: rowCount, columns }] of footer.row_groups.entries()) {
+    const start = groups.at(-1)?.rows.end ?? 0;
+    const chunks = positions.map((position) => chunkOf(columns[position].meta_data!));
+    groups.push({ number, rows: { start, end: start + Number(rowCount) }, chunks });
   }
-  return ranges;
+  return groups;
 }
 
-function chunkPositionsOf({ columns }: ParquetSource, schema: StoredColumn[]): Set<number> {
+export function isInPart(
+  { rows: { start, end } }: RowGroup,
+  { rows = { start: 0, end: Infinity } }: ParquetPart,
+): boolean {
+  return end > start && start >= rows.start && end <= rows.end;
+}
+
+/** Gives the places, among the chunks of a row group, of those that the scan reads. */
+export function chunkPositionsOf({ columns, schemas }: ParquetSource, { schemaIndex }: ParquetPart): number[] {
   const stored = columns.filter(mayBeStored);
-  const owners = schema.flatMap(({ name, chunkCount }) => new Array<string>(chunkCount).fill(name));
-  return new Set([...owners.keys()].filter((position) => findByName(stored, owners[position])));
+  const owners = schemas[schemaIndex].flatMap(({ name, chunkCount }) => new Array<string>(chunkCount).fill(name));
+  return [...owners.keys()].filter((position) => findByName(stored, owners[position]));
+}
+
+/** Gives parts that read these row groups of the file at `path`, and no others. */
+export function partsFor(groups: RowGroup[], part: ParquetPart, path: string): ParquetPart[] {
+  const ranges = groups.map(({ rows }) => rows);
+  return mergeRanges(ranges, 0).map((rows) => ({ ...part, path, rows }));
+}
+
+export function mergeRanges(ranges: ByteRange[], maxGap: number): ByteRange[] {
+  const result: ByteRange[] = [];
+  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
+    const last = result.at(-1);
+    if (last && start - last.end <= maxGap) last.end = Math.max(last.end, end);
+    else result.push({ start, end });
+  }
+  return result;
+}
+
+export function readRange(path: string, { start, end }: ByteRange): Buffer {
+  const bytes = Buffer.allocUnsafeSlow(end - start);
+  const descriptor = openSync(path, 'r');
+  try {
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, start));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function chunkOf(metadata: ColumnMetaData): Chunk {
+  // Some writers give 0 as the offset of a page that is not there.
+  const offsets = [metadata.dictionary_page_offset, metadata.data_page_offset].filter(Boolean).map(Number);
+  const start = offsets.length > 0 ? Math.min(...offsets) : 0;
+  return {
+    start,
+    end: start + Number(metadata.total_compressed_size),
+    column: metadata.path_in_schema.join('.'),
+    valueCount: Number(metadata.num_values),
+    bloomFilterOffset: Number(metadata.bloom_filter_offset ?? 0),
+  };
 }

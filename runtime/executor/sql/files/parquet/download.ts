@@ -5,8 +5,9 @@ import type { ByteRange } from '../../../../shared/file-systems/copy-ranges.js';
 import type { FileTask } from '../../../../shared/formats/access/file-task.js';
 import type { ParquetPart, ParquetSource } from '../../../../shared/sql/files/plans.js';
 import type { TaskDatabase } from '../../database/task-database.js';
-import { verifyChunks } from './checksums.js';
-import { chunksOfPart, type Chunk } from './chunks.js';
+import { verifyDownload } from './checksums.js';
+import { isInPart, mergeRanges, partsFor, rowGroupsOf, type RowGroup } from './chunks.js';
+import { withoutSkipped } from './statistics.js';
 
 /** This many files are fetched at once. */
 const FILES_AT_ONCE = 8;
@@ -39,14 +40,17 @@ export function downloadParts(
     const downloads = [];
     for (const { part, path, waitForFooter } of copies) {
       waitForFooter();
-      const { ofColumns, needed, rows } = chunksOfPart(source, part, path, db);
-      fillBloomFilters(ofColumns, path);
-      downloads.push({ part, path, needed, wait: fetch(part, merged(needed, MAX_GAP_BYTES), path) });
-      localParts.push(merged(rows, 0).map((range) => ({ ...part, path, rows: range })));
+      const allGroups = rowGroupsOf(source, part, path);
+      const inPart = allGroups.filter((group) => isInPart(group, part));
+      const groups = withoutSkipped(inPart, source, part, path, db);
+      const needed = groups.flatMap(({ chunks }) => chunks);
+      fillBloomFilters(allGroups, path);
+      downloads.push({ part, path, needed, wait: fetch(part, mergeRanges(needed, MAX_GAP_BYTES), path) });
+      localParts.push(partsFor(groups, part, path));
     }
     for (const { part, path, needed, wait } of downloads) {
       wait();
-      verifyChunks(needed, path, part.path);
+      verifyDownload(needed, path, part);
     }
   }
   return localParts;
@@ -60,22 +64,12 @@ function makeEmptyCopy({ size }: ParquetPart, db: TaskDatabase): string {
 }
 
 /** DuckDB may look at the Bloom filter of any row group, and a hole would not read as one. */
-function fillBloomFilters(chunks: Chunk[], copy: string): void {
+function fillBloomFilters(groups: RowGroup[], copy: string): void {
   withFile(copy, (descriptor) => {
-    for (const { bloomFilterOffset: offset } of chunks) {
+    for (const { bloomFilterOffset: offset } of groups.flatMap(({ chunks }) => chunks)) {
       if (offset) writeSync(descriptor, FULL_BLOOM_FILTER, 0, FULL_BLOOM_FILTER.length, offset);
     }
   });
-}
-
-function merged(ranges: ByteRange[], maxGap: number): ByteRange[] {
-  const result: ByteRange[] = [];
-  for (const { start, end } of ranges.toSorted((a, b) => a.start - b.start)) {
-    const last = result.at(-1);
-    if (last && start - last.end <= maxGap) last.end = Math.max(last.end, end);
-    else result.push({ start, end });
-  }
-  return result;
 }
 
 function withFile(path: string, use: (descriptor: number) => void): void {

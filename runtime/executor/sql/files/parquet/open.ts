@@ -16,8 +16,7 @@ import { quoteText } from '../../../../shared/sql/schema/quote.js';
 import { TIMESTAMP } from '../../../../shared/sql/values/data-type.js';
 import type { TaskDatabase } from '../../database/task-database.js';
 import { selectListOf, unionOf } from '../select/select-list.js';
-import { verifyChunks } from './checksums.js';
-import { chunksOfPart } from './chunks.js';
+import { verifyPart } from './checksums.js';
 import { downloadParts } from './download.js';
 import { withInt96Joined } from './int96.js';
 import { inGregorianCalendar } from './legacy-calendar.js';
@@ -29,17 +28,15 @@ export function openParquet(source: ParquetSource, parts: ParquetPart[], db: Tas
   }
   const downloaded = downloadParts(source, remoteParts, db, task);
   const localParts = parts.flatMap((part) =>
-    isS3(part.path) ? downloaded[remoteParts.indexOf(part)] : [{ ...part, path: openLocal(source, part, db, task) }],
+    isS3(part.path) ? downloaded[remoteParts.indexOf(part)] : openLocal(source, part, db, task),
   );
   const selects = runsOf(localParts).map((run) => selectFrom(run, source));
   return unionOf(selects, source.columns);
 }
 
-/** Gives the path under which DuckDB reads the part. */
-function openLocal(source: ParquetSource, part: ParquetPart, db: TaskDatabase, task: FileTask): string {
+function openLocal(source: ParquetSource, part: ParquetPart, db: TaskDatabase, task: FileTask): ParquetPart[] {
   const path = localPathOf(part, db, task);
-  if (part.hasChecksums) verifyChunks(chunksOfPart(source, part, path, db).needed, path, part.path);
-  return path;
+  return part.hasChecksums ? verifyPart(source, part, path, db) : [{ ...part, path }];
 }
 
 function localPathOf(part: ParquetPart, db: TaskDatabase, task: FileTask): string {

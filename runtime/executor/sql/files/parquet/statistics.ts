@@ -1,22 +1,25 @@
 import { findByName } from '../../../../shared/sql/files/names.js';
-import type { ParquetSource, ScanColumn, StoredColumn } from '../../../../shared/sql/files/plans.js';
+import type { ParquetPart, ParquetSource, ScanColumn, StoredColumn } from '../../../../shared/sql/files/plans.js';
 import { quoteName, quoteText } from '../../../../shared/sql/schema/quote.js';
 import type { TaskDatabase } from '../../database/task-database.js';
+import type { RowGroup } from './chunks.js';
 
 type Bound = 'stats_min_value' | 'stats_max_value';
 
 /** The statistics of these types are printed exactly, and are in the order in which SQL compares. */
 const EXACT_TYPES = /^(?:U?(?:TINY|SMALL|BIG)INT|U?INTEGER|DECIMAL\(\d+,\d+\)|DATE|TIMESTAMP(?: WITH TIME ZONE)?)$/;
 
-/** Gives the numbers of the row groups whose statistics show that none of their rows passes the query's filters. */
-export function skippedRowGroups(
+/** Leaves out the row groups whose statistics show that none of their rows passes the query's filters. */
+export function withoutSkipped(
+  groups: RowGroup[],
   source: ParquetSource,
-  schema: StoredColumn[],
+  part: ParquetPart,
   path: string,
   db: TaskDatabase,
-): number[] {
+): RowGroup[] {
   const { rowGroupFilter: filter } = source;
-  if (!filter) return [];
+  if (!filter) return groups;
+  const schema = source.schemas[part.schemaIndex];
   const columns = source.columns.filter(({ name }) => filter.columns.includes(name));
   const bounds = (bound: Bound) =>
     columns.map((column) => `${quoteName(column.name)} := ${boundOf(column, schema, bound)}`).join(', ');
@@ -30,7 +33,8 @@ export function skippedRowGroups(
       FROM parquet_metadata(${quoteText(path)})
       GROUP BY row_group_id)
     WHERE (${filter.sql}) IS FALSE`);
-  return rows.map(({ rowGroup }) => rowGroup as number);
+  const skipped = new Set(rows.map(({ rowGroup }) => rowGroup));
+  return groups.filter(({ number }) => !skipped.has(number));
 }
 
 function boundOf({ name, type }: ScanColumn, schema: StoredColumn[], bound: Bound): string {
