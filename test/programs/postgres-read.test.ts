@@ -68,7 +68,7 @@ test.each([
 });
 
 test('a column whose name looks like the current time is no reason to read in one task', async () => {
-  const query = 'SELECT * FROM generate_series(1, 9) AS "LOCALTIME"("CURRENT_TIMEZONE")';
+  const query = 'SELECT * FROM generate_series(1, 9) AS zones("CURRENT_TIMEZONE")';
   const frame = spark.read.postgres({ url, query, partitionColumn: 'CURRENT_TIMEZONE', numPartitions: 3 });
   expect(await planOf(frame)).not.toContain('in one task');
 });

@@ -77,7 +77,17 @@ export function locate(path: string): { Bucket: string; Key: string } {
   return { Bucket: root.slice('s3://'.length), Key: segments.join('/') };
 }
 
-export function prefixOf(folder: string): { Bucket: string; Prefix: string } {
+export interface Prefix {
+  Bucket: string;
+  Prefix: string;
+}
+
+export function prefixOf(folder: string): Prefix {
   const { Bucket, Key } = locate(folder);
   return { Bucket, Prefix: Key && `${Key}/` };
+}
+
+/** Gives the path, with its folder spelt as the user gave it, of a key that was listed under the server's prefix. */
+export function pathBelow(folder: string, listed: Prefix, key: string): string {
+  return `s3://${listed.Bucket}/${prefixOf(folder).Prefix}${key.slice(listed.Prefix.length)}`;
 }

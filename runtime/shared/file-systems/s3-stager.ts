@@ -2,7 +2,7 @@
 import type { ListMultipartUploadsCommandInput, S3 } from '@aws-sdk/client-s3';
 import { concurrently } from './concurrently.js';
 import type { FileSystem, StagedEntry, StagedFile, Stager, Staging } from './file-system.js';
-import { locate, prefixOf } from './s3-client.js';
+import { locate, pathBelow, type Prefix } from './s3-client.js';
 import { explained, ignoreNotFound } from './s3-errors.js';
 
 /** Each object carries the id of its save in this metadata, as its ETag would be the same for the same content. */
@@ -12,6 +12,7 @@ export class S3Stager implements Stager {
   constructor(
     private readonly s3: S3,
     private readonly fileSystem: Pick<FileSystem, 'statFile' | 'remove'>,
+    private readonly prefixOnServer: (folder: string) => Promise<Prefix>,
   ) {}
 
   async open(): Promise<StagedEntry[]> {
@@ -65,11 +66,12 @@ export class S3Stager implements Stager {
 
   async list(folder: string): Promise<StagedEntry[]> {
     const uploads: StagedEntry[] = [];
-    let request: ListMultipartUploadsCommandInput = prefixOf(folder);
+    const prefix = await explained('list the uploads of', folder, () => this.prefixOnServer(folder));
+    let request: ListMultipartUploadsCommandInput = prefix;
     for (;;) {
       const page = await explained('list the uploads of', folder, () => this.s3.listMultipartUploads(request));
       for (const { Key, UploadId } of page.Uploads ?? []) {
-        uploads.push({ path: `s3://${request.Bucket}/${Key}`, handle: UploadId! });
+        uploads.push({ path: pathBelow(folder, prefix, Key!), handle: UploadId! });
       }
       if (!page.IsTruncated) return uploads;
       request = { ...request, KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker };

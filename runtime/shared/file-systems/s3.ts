@@ -4,12 +4,10 @@ import type { Settings } from '../settings/settings.js';
 import { concurrently } from './concurrently.js';
 import type { Entry, FileInfo, FileSystem } from './file-system.js';
 import { byPath, hasUnusualSegment, segmentsOf } from './paths.js';
-import { connectToS3, locate, prefixOf } from './s3-client.js';
+import { connectToS3, locate, pathBelow, prefixOf, type Prefix } from './s3-client.js';
 import { download } from './s3-download.js';
 import { explained, ignoreNotFound, isDenied, statusOf } from './s3-errors.js';
 import { S3Stager, SAVE_ID_METADATA } from './s3-stager.js';
-
-type Prefix = ReturnType<typeof prefixOf>;
 
 const KEYS_PER_DELETE = 1000;
 /** Servers give one of these statuses to a call or a header that they lack. */
@@ -32,7 +30,7 @@ class S3FileSystem implements FileSystem {
 
   constructor(private readonly settings: Settings) {
     this.s3 = connectToS3(settings);
-    this.stager = new S3Stager(this.s3, this);
+    this.stager = new S3Stager(this.s3, this, (folder) => this.prefixOnServer(folder));
   }
 
   async stat(path: string): Promise<Entry | undefined> {
@@ -206,8 +204,7 @@ class S3FileSystem implements FileSystem {
   private entries(folder: string, Delimiter?: string): Promise<Entry[]> {
     return explained('list', folder, async () => {
       const request = { ...(await this.prefixOnServer(folder)), Delimiter };
-      const folderAsGiven = `s3://${request.Bucket}/${prefixOf(folder).Prefix}`;
-      const pathOf = (key: string) => folderAsGiven + key.slice(request.Prefix.length);
+      const pathOf = (key: string) => pathBelow(folder, request, key);
       const entries: Entry[] = [];
       for await (const { Contents = [], CommonPrefixes = [] } of paginateListObjectsV2({ client: this.s3 }, request)) {
         for (const { Prefix } of CommonPrefixes) entries.push(folderAt(pathOf(Prefix!.slice(0, -1))));
