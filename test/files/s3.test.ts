@@ -120,7 +120,7 @@ test('a running application uploads its event log, which outlasts a failed uploa
 
 test.each(['/a//b', '//a/b', '/a/./b'])('a save to %s, which this server renames, sees the old files', async (key) => {
   await put('a/b/part-00007', 'old\n');
-  await s3.client.createMultipartUpload({ Bucket: s3.bucket, Key: 'a/b/part-00008' });
+  await s3.client.createMultipartUpload({ Bucket: s3.bucket, Key: `${key.slice(1)}/part-00008` });
   const sc = await contextForTest(s3.conf);
   const save = (line, mode) => sc.parallelize([line], 1).saveAsTextFile(s3.url + key, { mode });
   await expect(save('refused', 'error')).rejects.toMatchObject({ code: 'OUTPUT_EXISTS' });
