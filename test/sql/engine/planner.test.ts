@@ -281,6 +281,14 @@ test('rows that a join has hashed are not hashed again for the same key', async 
   `);
 });
 
+test('a grouping that may be small enough to broadcast is measured, if the other side is far larger', async () => {
+  const sql = 'SELECT total, n FROM orders JOIN (SELECT buyer, count(*) AS n FROM buyers GROUP BY 1) USING (buyer)';
+  const mayFit = await plan(sql, { settings: { maxBroadcastBytes: 30 * MB } });
+  expect(mayFit).toMatch(/Exchange by hash of buyer.*\n +Final aggregate/);
+  const cannotFit = await plan(sql, { settings: { maxBroadcastBytes: 20 * MB } });
+  expect(cannotFit).not.toMatch(/Exchange by hash of buyer.*\n +Final aggregate/);
+});
+
 test('the key of a side that a join pads with nulls is hashed again', async () => {
   const sql = 'SELECT buyers.buyer, max(total) FROM orders LEFT JOIN buyers ON orders.buyer = buyers.buyer GROUP BY 1';
   expect(await plan(sql)).toContain('Partial aggregate');

@@ -19,6 +19,8 @@ import { readBothSides } from './skewed-join.js';
 const CLEARLY_SMALLER = 4;
 /** Reading a byte of a broadcast costs at most half of what exchanging one does. */
 const COPIES_PER_EXCHANGE = 2;
+/** This many tasks may well each give a part of the same group. */
+const PARTS_PER_GROUP = 4;
 
 export async function planJoin(join: Join, sides: Sides<Relation>, stages: Stages): Promise<Relation> {
   if (sides.left.tasks.length === 1 && sides.right.tasks.length === 1) {
@@ -72,7 +74,10 @@ async function joinByKeys(join: Join, keys: JoinKey[], sides: Sides<Relation>, f
     return because(reasons.BOTH_HASHED, joinTasks(join, sides, 'Hash'));
   }
   if (keptBySecond) return joinLike(first, await hashLike(first, keptBySecond), keptBySecond);
-  if (keptByFirst && !isSmall(sides[first].bytes)) {
+  // A grouping's estimate is the size of its parts. Measuring it costs little next to exchanging a far larger side.
+  const isFarSmaller = sides[first].bytes * CLEARLY_SMALLER <= sides[second].bytes;
+  const mayBeSmall = isSmall(sides[first].bytes / (isFarSmaller ? PARTS_PER_GROUP : 1));
+  if (keptByFirst && !mayBeSmall) {
     return joinLike(second, await hashLike(second, keptByFirst), keptByFirst);
   }
 
