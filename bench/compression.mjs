@@ -36,7 +36,7 @@ async function runQuery(name, compress) {
 }
 
 const table = {};
-for (const job of positionals.length > 0 ? positionals : ['sort', 'join', '07-large-join.sql']) {
+for (const job of positionals.length > 0 ? positionals : ['sort', 'join', '16-skewed-join.sql']) {
   const run = job.endsWith('.sql') ? runQuery : runJob;
   const rounds = [];
   while (rounds.length < Number(options.runs)) rounds.push({ off: await run(job, false), on: await run(job, true) });
