@@ -6,7 +6,7 @@ import { evenSpans } from './task-sizes.js';
 /** A row group on the edge of two ranges is read for both. Up to this many times its share, a range beats an exchange. */
 const MAX_READ_FACTOR = 2;
 
-export type SizedSpan = KeySpan & { bytes: number };
+type SizedSpan = KeySpan & { bytes: number };
 
 /**
  * Gives the keys at which the second and all later ranges start. It gives undefined if the row groups are not ordered
