@@ -21,9 +21,14 @@ export interface KeySpan {
   mayHaveNulls: boolean;
 }
 
+export interface SizedKeySpan extends KeySpan {
+  /** This is the row group's share of the scan's decoded size. */
+  bytes: number;
+}
+
 export interface KeyedRowGroups {
-  /** Each row group of the scan has one. `bytes` is its share of the scan's decoded size. */
-  spans: (KeySpan & { bytes: number })[];
+  /** Each row group of the scan has one. */
+  spans: SizedKeySpan[];
   /** Gives the split that reads the row groups at these places, which are in rising order. */
   splitOf: (places: number[]) => unknown;
 }

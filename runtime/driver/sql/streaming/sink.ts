@@ -40,12 +40,7 @@ export function refuseOverlap(sourcePaths: string[], location: string, { folder 
 export async function createOutputFolder({ folder }: Sink): Promise<void> {
   if (folder === undefined || isS3(folder)) return;
   await mkdir(folder, { recursive: true }).catch((cause: unknown) => {
-    throw new BrazierError(
-      'INVALID_PATH',
-      `The output folder ${folder} cannot be made: ${messageOf(explainDeniedWrite(cause))}`,
-      {
-        cause,
-      },
-    );
+    const problem = `The output folder ${folder} cannot be made: ${messageOf(explainDeniedWrite(cause))}`;
+    throw new BrazierError('INVALID_PATH', problem, { cause });
   });
 }

@@ -4,10 +4,11 @@ import { ENCODING_ADVICE, notInEncoding } from '../input/encodings.js';
 import { lineEnd } from '../input/lines.js';
 import type { TextInput } from '../input/text-input.js';
 import { warnOnce } from '../input/warnings.js';
-import { cellsOf, hasQuote, isEmptyRow, recordsWithQuotes } from './cells.js';
+import { cellsOf, isEmptyRow, recordsWithQuotes } from './cells.js';
 import type { Layout } from './header.js';
 import { endsInside, recordEnd } from './quotes.js';
 import type { RowMaker } from './row-maker.js';
+import { hasQuote } from './syntax.js';
 
 const QUOTE_ADVICE = "If quotes are plain text in this file, set quote: ''. If a backslash escapes them, set escape.";
 

@@ -2,7 +2,7 @@
 import Papa from 'papaparse';
 import { inRegExp, quotedPattern } from './patterns.js';
 import { withoutSpaces } from './spaces.js';
-import type { CsvSyntax } from './syntax.js';
+import { hasQuote, type CsvSyntax } from './syntax.js';
 
 /** Cuts whole records into cells. It gives undefined if a quote is out of place. */
 export function cellsOf(text: string, syntax: CsvSyntax): string[][] | undefined {
@@ -22,10 +22,6 @@ export function recordsWithQuotes(text: string, syntax: CsvSyntax): boolean[] {
   };
   new Papa.Parser({ ...configOf(syntax), step }).parse(input, 0, false);
   return hasQuote;
-}
-
-export function hasQuote(text: string, { quote }: CsvSyntax): boolean {
-  return quote !== '' && text.includes(quote);
 }
 
 function configOf({ delimiter, quote }: CsvSyntax): Papa.ParseConfig<string[]> {

@@ -6,10 +6,10 @@ import { lineEnd, wholeLines } from '../input/lines.js';
 import type { TextInput } from '../input/text-input.js';
 import type { Window } from '../input/window.js';
 import type { CsvDialect } from '../../file-options/table-options.js';
-import { cellsOf, hasQuote, isEmptyRow } from './cells.js';
+import { cellsOf, isEmptyRow } from './cells.js';
 import { recordEnd } from './quotes.js';
 import { hasSpaceAfterEachDelimiter } from './spaces.js';
-import { syntaxOf, type CsvSyntax } from './syntax.js';
+import { hasQuote, syntaxOf, type CsvSyntax } from './syntax.js';
 
 export interface Layout {
   syntax: CsvSyntax;

@@ -1,7 +1,7 @@
 // Some files have a space after each delimiter. A quote after that space opens a cell only if it closes that cell on the
 // same line. Any other is text, as it is for most readers, so that a ditto mark or an inch sign swallows no rows.
 import { inRegExp, quotedPattern } from './patterns.js';
-import type { CsvSyntax } from './syntax.js';
+import { hasQuote, type CsvSyntax } from './syntax.js';
 
 /** Looks at a header. A delimiter within quotes is a part of a name, and says nothing about the other rows. */
 export function hasSpaceAfterEachDelimiter(header: string, syntax: CsvSyntax): boolean {
@@ -17,7 +17,7 @@ function maskQuoted(match: string): string {
 /** Drops the space that follows each delimiter outside quotes. After a space, the parser would take a quote for text. */
 export function withoutSpaces(text: string, syntax: CsvSyntax): string {
   const { delimiter, quote } = syntax;
-  if (quote === '' || !text.includes(quote)) return text.replaceAll(`${delimiter} `, delimiter);
+  if (!hasQuote(text, syntax)) return text.replaceAll(`${delimiter} `, delimiter);
   const plainAfterSpace = `(?<=${inRegExp(delimiter)}) ([^${inRegExp(delimiter)}\\r\\n]*)`;
   const cells = new RegExp(`${quotedCellsOf(syntax).source}|${plainAfterSpace}`, 'g');
   return text.replace(cells, (match: string, quotedCell?: string, plainCell?: string) => {

@@ -14,3 +14,7 @@ export interface CsvSyntax {
 export function syntaxOf(delimiter: string, { quote = '"', escape }: CsvDialect): CsvSyntax {
   return { delimiter, quote, escape: escape === quote ? undefined : escape };
 }
+
+export function hasQuote(text: string, { quote }: CsvSyntax): boolean {
+  return quote !== '' && text.includes(quote);
+}

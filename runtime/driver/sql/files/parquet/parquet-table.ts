@@ -9,7 +9,7 @@ import {
   type ScanColumn,
   type TableFile,
 } from '../../../../shared/sql/files/plans.js';
-import type { FileScan, KeyedRowGroups, ScanRequest } from '../../query/file-table.js';
+import type { FileScan, ScanRequest, SizedKeySpan } from '../../query/file-table.js';
 import type { TableDescription } from '../../query/table.js';
 import type { FileContext } from '../listing/context.js';
 import { PathTable, type PrunedTable, type TableInput } from '../listing/path-table.js';
@@ -100,7 +100,7 @@ export class ParquetTable extends PathTable {
 function keyedRowGroupsOf(key: string, columns: ScanColumn[], files: ParquetFile[], footers: Footer[]) {
   const column = columns.find(({ name }) => name === key);
   if (!column || column.folderIndex !== undefined || !KEY_TYPES.includes(column.type)) return undefined;
-  const spans: KeyedRowGroups['spans'] = [];
+  const spans: SizedKeySpan[] = [];
   for (const footer of footers.filter((each) => rowsOf(each) > 0)) {
     const statistics = findByName(footer.keyStatistics, key);
     // Names that differ only in case would leave it open which column the statistics are of.

@@ -87,8 +87,8 @@ function piecesOf({ whole, rowGroups }: ParquetFile): Piece[] {
 
 function addPiece(split: Piece[], piece: Piece): void {
   const last = split.at(-1);
-  if (last?.whole === piece.whole && last.end === piece.start)
-    split[split.length - 1] = { ...piece, start: last.start };
+  const followsLast = last?.whole === piece.whole && last.end === piece.start;
+  if (followsLast) split[split.length - 1] = { ...piece, start: last.start };
   else split.push(piece);
 }
 

@@ -1,18 +1,16 @@
 // Tables that grow by an id are stored in about the order of that id. Their row groups then fall into ranges of keys.
-import type { KeySpan } from '../../query/file-table.js';
+import type { KeySpan, SizedKeySpan } from '../../query/file-table.js';
 import { sum } from './relation.js';
 import { evenSpans } from './task-sizes.js';
 
 /** A row group on the edge of two ranges is read for both. Up to this many times its share, a range beats an exchange. */
 const MAX_READ_FACTOR = 2;
 
-type SizedSpan = KeySpan & { bytes: number };
-
 /**
  * Gives the keys at which the second and all later ranges start. It gives undefined if the row groups are not ordered
  * well enough for about `count` ranges.
  */
-export function boundsFor(rowGroups: SizedSpan[], count: number): bigint[] | undefined {
+export function boundsFor(rowGroups: SizedKeySpan[], count: number): bigint[] | undefined {
   const sorted = rowGroups.toSorted((a, b) => Number(a.lowest - b.lowest));
   const sizes = sorted.map(({ bytes }) => bytes);
   const starts = evenSpans(sizes, count).map(({ start }) => sorted[start].lowest);
