@@ -1,5 +1,5 @@
 // A Parquet file ends with its metadata, the metadata's length in four bytes, and the letters PAR1.
-import { parquetMetadata, type FileMetaData } from 'hyparquet';
+import { parquetMetadata, type ColumnMetaData, type FileMetaData } from 'hyparquet';
 import { BrazierError, hasCode, messageOf } from '../../errors.js';
 import { fileSystemFor, type FileInfo } from '../../file-systems/file-system.js';
 import { removedInput } from '../../file-systems/local-errors.js';
@@ -44,6 +44,11 @@ export function parseFooter(file: FileInfo, tail: Buffer): FileMetaData {
   } catch (error) {
     throw parquetError(error, file.path);
   }
+}
+
+/** Gives the offset of a column chunk. Some writers give 0 as the offset of a page that is not there. */
+export function startOf({ dictionary_page_offset: dictionary, data_page_offset: data }: ColumnMetaData): number {
+  return Number(dictionary && (dictionary < data || !data) ? dictionary : data);
 }
 
 /** This is thrown when a valid file holds a value that cannot be given as it is. */

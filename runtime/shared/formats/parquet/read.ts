@@ -1,4 +1,4 @@
-import type { ColumnMetaData, FileMetaData, RowGroup } from 'hyparquet';
+import type { FileMetaData, RowGroup } from 'hyparquet';
 import type { FileRange, ScanOf } from '../../file-options/plans.js';
 import { BATCH_SIZE } from '../../values/column.js';
 import type { FileTask } from '../access/file-task.js';
@@ -10,7 +10,7 @@ import { calendarOf } from './calendar.js';
 import { columnSourcesOf, kindOfFolder, type ColumnSource } from './common-types.js';
 import { columnsOf, nameOfField, type Field } from './fields.js';
 import { flatValues } from './flat-column.js';
-import { footerLengthOf, parquetError, parseFooter, TRAILER_BYTES } from './footer.js';
+import { footerLengthOf, parquetError, parseFooter, TRAILER_BYTES, startOf } from './footer.js';
 import { conversionOf, widenerOf, type ConversionContext } from './leaves.js';
 import { nestedValues, refuseRepeatedNames } from './nested-column.js';
 import type { Values } from './pages.js';
@@ -95,10 +95,6 @@ function* zipPages(columns: Iterator<Values>[], rowCount: number, makeRow: RowMa
     left -= count;
     yield rows;
   }
-}
-
-function startOf({ dictionary_page_offset: dictionary, data_page_offset: data }: ColumnMetaData): number {
-  return Number(dictionary && (dictionary < data || !data) ? dictionary : data);
 }
 
 function beginsIn({ start, end, size }: FileRange, { columns, num_rows }: RowGroup): boolean {

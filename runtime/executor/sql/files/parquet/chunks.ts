@@ -2,7 +2,7 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import type { ColumnMetaData } from 'hyparquet';
 import type { ByteRange } from '../../../../shared/file-systems/copy-ranges.js';
-import { parseFooter } from '../../../../shared/formats/parquet/footer.js';
+import { parseFooter, startOf } from '../../../../shared/formats/parquet/footer.js';
 import { findByName } from '../../../../shared/sql/files/names.js';
 import {
   mayBeStored,
@@ -79,9 +79,7 @@ export function readRange(path: string, { start, end }: ByteRange): Buffer {
 }
 
 function chunkOf(metadata: ColumnMetaData): Chunk {
-  // Some writers give 0 as the offset of a page that is not there.
-  const offsets = [metadata.dictionary_page_offset, metadata.data_page_offset].filter(Boolean).map(Number);
-  const start = offsets.length > 0 ? Math.min(...offsets) : 0;
+  const start = startOf(metadata);
   return {
     start,
     end: start + Number(metadata.total_compressed_size),
