@@ -12,6 +12,7 @@ const STDOUT = 1;
 const RESIZE = 4;
 const CLOSE = 255;
 const PING_EVERY_MS = 15_000;
+const ASK_FOR_PROMPT_EVERY_MS = 500;
 
 /** Resolves when the connection has ended, whether the shell ended or the network failed. */
 export async function attachTerminal({ client }: Cluster, pod: Pod): Promise<void> {
@@ -19,8 +20,7 @@ export async function attachTerminal({ client }: Cluster, pod: Pod): Promise<voi
   const socket = await client.transport.webSocket(attachPath(pod), query, ['v4.channel.k8s.io']);
   const { stdin, stdout } = process;
   const onInput = (bytes: Buffer) => send(socket, STDIN, bytes);
-  const sendSize = (columns: number) => send(socket, RESIZE, JSON.stringify({ Width: columns, Height: stdout.rows }));
-  const onResize = () => sendSize(stdout.columns);
+  const onResize = () => sendSize(socket, stdout.columns);
 
   socket.on('message', (message: Buffer) => {
     if (message[0] === STDOUT) stdout.write(message.subarray(1));
@@ -28,9 +28,7 @@ export async function attachTerminal({ client }: Cluster, pod: Pod): Promise<voi
   // In raw mode Ctrl-C is a byte like any other, so it reaches the shell and does not end this process.
   stdin.setRawMode(true).on('data', onInput).resume();
   stdout.on('resize', onResize);
-  // The shell draws its prompt again when its size changes, so a terminal that attaches again sees it.
-  sendSize(stdout.columns + 1);
-  onResize();
+  askForPrompt(socket);
   await untilClosed(socket);
   stdin.setRawMode(false).off('data', onInput).pause();
   stdout.off('resize', onResize);
@@ -44,6 +42,33 @@ export async function sendInput({ client }: Cluster, pod: Pod, script: Buffer): 
   send(socket, STDIN, script);
   send(socket, CLOSE, Buffer.of(STDIN));
   await untilClosed(socket);
+}
+
+/**
+ * The shell draws its prompt again when its width changes. A busy shell misses a change that is undone before it looks,
+ * so the width goes on changing until the shell has written something.
+ */
+function askForPrompt(socket: WebSocket): void {
+  let isTooWide = false;
+  const changeWidth = () => {
+    isTooWide = !isTooWide;
+    sendSize(socket, process.stdout.columns + (isTooWide ? 1 : 0));
+  };
+  const timer = setInterval(changeWidth, ASK_FOR_PROMPT_EVERY_MS);
+  const onMessage = (message: Buffer) => {
+    // The server opens a connection with a message that has a channel and no content.
+    if (message[0] !== STDOUT || message.length === 1) return;
+    clearInterval(timer);
+    socket.off('message', onMessage);
+    sendSize(socket, process.stdout.columns);
+  };
+  socket.on('message', onMessage);
+  socket.once('close', () => clearInterval(timer));
+  changeWidth();
+}
+
+function sendSize(socket: WebSocket, columns: number): void {
+  send(socket, RESIZE, JSON.stringify({ Width: columns, Height: process.stdout.rows }));
 }
 
 function attachPath({ metadata }: Pod): string {

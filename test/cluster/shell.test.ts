@@ -69,6 +69,22 @@ test('a shell runs jobs and SQL on executors that come and go, cancels one, and 
   await reach('session', { phase: 'Succeeded' });
 });
 
+test('a terminal gets its prompt from a shell that was busy when it attached', async () => {
+  const untilResized = 'trap exit WINCH; echo busy; while :; do sleep 0.2; done';
+  const { cwd, words } = shellCommand('busy', { 'until-resized.sh': untilResized });
+  const first = inTerminal(cwd, [...words, '--include', 'until-resized.sh']);
+  await first.shows('brazier>');
+  first.type("const { spawnSync } = await import('node:child_process')");
+  first.type("void setImmediate(() => spawnSync('sh', ['until-resized.sh'], { stdio: 'inherit' }))");
+  await first.shows(/busy$/m);
+  first.close();
+
+  const second = inTerminal(cwd, words);
+  await second.shows('brazier>');
+  second.type('`${process.stdout.columns} columns`');
+  await second.shows('160 columns');
+});
+
 test('piped input runs as a script with its included files, and gives its exit code', async () => {
   const { cwd, words } = shellCommand('script', { 'data/words.txt': 'a\nb\n' });
   const input = "await sc.textFile('data/words.txt').count()\nthrow new Error('the end')\n";
