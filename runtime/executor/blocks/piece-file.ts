@@ -1,6 +1,7 @@
-import { appendFileSync, closeSync, openSync, readSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { explainFullDisk } from '../../shared/disk/full-disk.js';
+import { readAt } from '../../shared/disk/read-at.js';
 import { BrazierError } from '../../shared/errors.js';
 
 /** A piece file holds byte arrays end to end. It is open only during a read or a write, so any number may be in use. */
@@ -29,13 +30,9 @@ export function appendPiece(file: PieceFile, piece: Uint8Array): void {
 
 export function readPiece({ path, offsets }: PieceFile, index: number): Uint8Array {
   const piece = Buffer.allocUnsafeSlow(offsets[index + 1] - offsets[index]);
-  const descriptor = openSync(path, 'r');
-  try {
-    if (readSync(descriptor, piece, 0, piece.length, offsets[index]) === piece.length) return piece;
-    throw new BrazierError('CORRUPT_DATA', `${path} is shorter than what was written to it.`);
-  } finally {
-    closeSync(descriptor);
-  }
+  const got = readAt(path, offsets[index], piece);
+  if (got < piece.length) throw new BrazierError('CORRUPT_DATA', `${path} is shorter than what was written to it.`);
+  return piece;
 }
 
 export function* readPieces(file: PieceFile): Generator<Uint8Array> {

@@ -1,6 +1,7 @@
 // Rows move between tasks as Parquet files, cut into pieces. A piece is a header and some of a file's bytes.
 // The header is a little-endian 32-bit number: twice the count of those bytes, plus 1 if they start a file.
-import { appendFileSync, closeSync, openSync, readSync, statSync } from 'node:fs';
+import { appendFileSync, statSync } from 'node:fs';
+import { readAt } from '../../../shared/disk/read-at.js';
 import { viewOf } from '../../../shared/values/bytes.js';
 
 const HEADER_BYTES = 4;
@@ -12,17 +13,11 @@ export function* piecesOfFiles(paths: string[], maxBytes: number): Generator<Buf
   }
 }
 
-/** The file is opened for each piece, since an exchange reads hundreds of files in turn. */
 function readPiece(path: string, start: number, length: number): Buffer {
   const piece = Buffer.allocUnsafeSlow(HEADER_BYTES + length);
   piece.writeUInt32LE(2 * length + Number(start === 0));
-  const descriptor = openSync(path, 'r');
-  try {
-    const got = readSync(descriptor, piece, HEADER_BYTES, length, start);
-    if (got !== length) throw new Error(`${path} gave ${got} bytes where ${length} were expected.`);
-  } finally {
-    closeSync(descriptor);
-  }
+  const got = readAt(path, start, piece.subarray(HEADER_BYTES));
+  if (got !== length) throw new Error(`${path} gave ${got} bytes where ${length} were expected.`);
   return piece;
 }
 

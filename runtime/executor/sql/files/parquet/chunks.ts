@@ -1,6 +1,6 @@
 // Finds the column chunks of a Parquet file that a task reads.
-import { closeSync, openSync, readSync } from 'node:fs';
 import type { ColumnMetaData } from 'hyparquet';
+import { readAt } from '../../../../shared/disk/read-at.js';
 import type { ByteRange } from '../../../../shared/file-systems/copy-ranges.js';
 import { parseFooter, startOf } from '../../../../shared/formats/parquet/footer.js';
 import { findByName } from '../../../../shared/sql/files/names.js';
@@ -70,12 +70,8 @@ export function mergeRanges(ranges: ByteRange[], maxGap: number): ByteRange[] {
 
 export function readRange(path: string, { start, end }: ByteRange): Buffer {
   const bytes = Buffer.allocUnsafeSlow(end - start);
-  const descriptor = openSync(path, 'r');
-  try {
-    return bytes.subarray(0, readSync(descriptor, bytes, 0, bytes.length, start));
-  } finally {
-    closeSync(descriptor);
-  }
+  const length = readAt(path, start, bytes);
+  return bytes.subarray(0, length);
 }
 
 function chunkOf(metadata: ColumnMetaData): Chunk {
