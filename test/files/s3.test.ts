@@ -120,7 +120,8 @@ test('a running application uploads its event log, which outlasts a failed uploa
 
 test.each(['/a//b', '//a/b', '/a/./b'])('a save to %s, which this server renames, sees the old files', async (key) => {
   await put('a/b/part-00007', 'old\n');
-  await s3.client.createMultipartUpload({ Bucket: s3.bucket, Key: `${key.slice(1)}/part-00008` });
+  const strayKeys = [`${key.slice(1)}/part-00008`, 'a/b/part-00009'];
+  for (const Key of strayKeys) await s3.client.createMultipartUpload({ Bucket: s3.bucket, Key });
   const sc = await contextForTest(s3.conf);
   const save = (line, mode) => sc.parallelize([line], 1).saveAsTextFile(s3.url + key, { mode });
   await expect(save('refused', 'error')).rejects.toMatchObject({ code: 'OUTPUT_EXISTS' });
@@ -129,8 +130,8 @@ test.each(['/a//b', '//a/b', '/a/./b'])('a save to %s, which this server renames
   expect((await sc.textFile(`${s3.url}/a/b`).collect()).sort()).toEqual(['more', 'new']);
   const { Contents } = await s3.client.listObjectsV2({ Bucket: s3.bucket, Prefix: 'a/b/' });
   expect(Contents.map(({ Key }) => Key).filter((name) => /lock-|intent-|_temporary/.test(name))).toEqual([]);
-  const { Uploads = [] } = await s3.client.listMultipartUploads({ Bucket: s3.bucket, Prefix: 'a/b/' });
-  expect(Uploads).toEqual([]);
+  const { Uploads = [] } = await s3.client.listMultipartUploads({ Bucket: s3.bucket, Prefix: 'a/' });
+  expect(Uploads.map(({ Key }) => Key)).toEqual([]);
 });
 
 test('a read of a path that this server renames gives the files, and a missing one gets a hint', async () => {

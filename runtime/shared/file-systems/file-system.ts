@@ -46,7 +46,10 @@ export interface Staging {
 }
 
 /** This is a local staging folder, or one multipart upload. */
-export type StagedEntry = Pick<StagedFile, 'path' | 'handle'>;
+export interface StagedEntry extends Pick<StagedFile, 'path' | 'handle'> {
+  /** An S3 server may list an upload under another spelling of `path`, and then aborts it only under that one. */
+  pathOnServer?: string;
+}
 
 /**
  * A commit is made of these steps. Dropping what a save has staged makes all its later steps fail, which is how

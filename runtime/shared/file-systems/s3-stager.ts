@@ -2,7 +2,7 @@
 import type { ListMultipartUploadsCommandInput, S3 } from '@aws-sdk/client-s3';
 import { concurrently } from './concurrently.js';
 import type { FileSystem, StagedEntry, StagedFile, Stager, Staging } from './file-system.js';
-import { locate, pathBelow, type Prefix } from './s3-client.js';
+import { locate, pathBelow, prefixOf, type Prefix } from './s3-client.js';
 import { explained, ignoreNotFound } from './s3-errors.js';
 
 /** Each object carries the id of its save in this metadata, as its ETag would be the same for the same content. */
@@ -64,21 +64,30 @@ export class S3Stager implements Stager {
     return this.fileSystem.remove(paths);
   }
 
+  /** SeaweedFS drops `.` and `..` from the keys of objects but not from those of uploads, so both spellings are listed. */
   async list(folder: string): Promise<StagedEntry[]> {
+    const given = prefixOf(folder);
+    const onServer = await explained('list the uploads of', folder, () => this.prefixOnServer(folder));
+    const uploads = await this.listUnder(onServer, folder);
+    if (given.Prefix === onServer.Prefix) return uploads;
+    return [...uploads, ...(await this.listUnder(given, folder))];
+  }
+
+  async drop(entries: StagedEntry[]): Promise<void> {
+    await concurrently(entries, ({ path, pathOnServer = path, handle }) => this.abortUpload(pathOnServer, handle));
+  }
+
+  private async listUnder(prefix: Prefix, folder: string): Promise<StagedEntry[]> {
     const uploads: StagedEntry[] = [];
-    const prefix = await explained('list the uploads of', folder, () => this.prefixOnServer(folder));
     let request: ListMultipartUploadsCommandInput = prefix;
     for (;;) {
       const page = await explained('list the uploads of', folder, () => this.s3.listMultipartUploads(request));
       for (const { Key, UploadId } of page.Uploads ?? []) {
-        uploads.push({ path: pathBelow(folder, prefix, Key!), handle: UploadId! });
+        const pathOnServer = `s3://${prefix.Bucket}/${Key}`;
+        uploads.push({ path: pathBelow(folder, prefix, Key!), pathOnServer, handle: UploadId! });
       }
       if (!page.IsTruncated) return uploads;
       request = { ...request, KeyMarker: page.NextKeyMarker, UploadIdMarker: page.NextUploadIdMarker };
     }
-  }
-
-  async drop(entries: StagedEntry[]): Promise<void> {
-    await concurrently(entries, ({ path, handle }) => this.abortUpload(path, handle));
   }
 }
