@@ -67,9 +67,9 @@ test.each([
   expect(await idsOf(frame)).toEqual(ALL_IDS);
 });
 
-test('a column whose name looks like the current time is no reason to read in one task', async () => {
-  const query = 'SELECT * FROM generate_series(1, 9) AS zones("CURRENT_TIMEZONE")';
-  const frame = spark.read.postgres({ url, query, partitionColumn: 'CURRENT_TIMEZONE', numPartitions: 3 });
+test.each(['CURRENT_TIMEZONE', 'CURRENT_DATE'])('a column named %s is no reason to read in one task', async (name) => {
+  const query = `SELECT * FROM generate_series(1, 9) AS numbers("${name}")`;
+  const frame = spark.read.postgres({ url, query, partitionColumn: name, numPartitions: 3 });
   expect(await planOf(frame)).not.toContain('in one task');
 });
 
@@ -139,20 +139,21 @@ test('all partitions see one snapshot, and no more connect at once than maxConne
   expect(await connections()).toEqual([]);
 });
 
+/** `outcome` resolves to the rows of the read, or to its error. */
 async function readHeldAtGate({ table = 'gated', signal = undefined } = {}) {
   const gate = await otherClient();
   await gate.query('SELECT pg_advisory_lock(1)');
   const frame = read(table, { partitionColumn: 'id', numPartitions: 2, maxConnections: 1 });
-  const failure = failureOf(spark.sparkContext.withJobOptions({ signal }, () => frame.collect()));
+  const outcome = spark.sparkContext.withJobOptions({ signal }, () => frame.collect()).catch((error) => error);
   await expect.poll(() => waitingFor('advisory')).toHaveLength(1);
-  return { failure, open: () => gate.query('SELECT pg_advisory_unlock(1)') };
+  return { outcome, open: () => gate.query('SELECT pg_advisory_unlock(1)') };
 }
 
 test('a read whose snapshot is lost fails, and does not mix two states of the table', async () => {
-  const { failure, open } = await readHeldAtGate();
+  const { outcome, open } = await readHeldAtGate();
   await sql("SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE state = 'idle in transaction'");
   await open();
-  expect((await failure).message).toContain('the snapshot that the other tasks saw has ended');
+  expect((await outcome).message).toContain('the snapshot that the other tasks saw has ended');
 });
 
 /** The foreign server `here` is the test's own. */
@@ -175,10 +176,10 @@ async function readWhileChanged({ before = '', change, table = 'growing' }) {
     CREATE TABLE second_part AS SELECT id, 2 AS part FROM growing;
     ${before};
     CREATE VIEW gated_growing AS SELECT id, gate() FROM ${table}`);
-  const { failure, open } = await readHeldAtGate({ table: 'gated_growing' });
+  const { outcome, open } = await readHeldAtGate({ table: 'gated_growing' });
   await sql(change);
   await open();
-  return failure;
+  return outcome;
 }
 
 test.each([
@@ -211,10 +212,10 @@ test.each([
   expect((await readWhileChanged(steps)).message).toMatch(/The partition second_part\w* was attached/);
 });
 
-test('a read goes on if a partition is created meanwhile', async () => {
+test('a read goes on, without the new rows, if a partition is created meanwhile', async () => {
   const change = 'CREATE TABLE third_part AS SELECT 9 AS id, 2 AS part';
-  const failure = readWhileChanged({ change: `${change}; ${attach('growing', 'third_part')}` });
-  await expect(failure).rejects.toThrow('It did not fail.');
+  const rows = await readWhileChanged({ change: `${change}; ${attach('growing', 'third_part')}` });
+  expect(rows).toMatchObject([{ id: 1 }, { id: 9 }]);
 });
 
 test('a table from which a foreign table inherits is read by one task', async () => {
@@ -226,9 +227,9 @@ test('a table from which a foreign table inherits is read by one task', async ()
 
 test('a cancelled read ends its statements on the server', async () => {
   const aborter = new AbortController();
-  const { failure } = await readHeldAtGate({ signal: aborter.signal });
+  const { outcome } = await readHeldAtGate({ signal: aborter.signal });
   aborter.abort(new Error('Enough.'));
-  expect((await failure).message).toBe('Enough.');
+  expect((await outcome).message).toBe('Enough.');
   await expect.poll(connections).toEqual([]);
 });
 
