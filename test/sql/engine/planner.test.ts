@@ -282,11 +282,18 @@ test('rows that a join has hashed are not hashed again for the same key', async 
 });
 
 test('a grouping that may be small enough to broadcast is measured, if the other side is far larger', async () => {
-  const sql = 'SELECT total, n FROM orders JOIN (SELECT buyer, count(*) AS n FROM buyers GROUP BY 1) USING (buyer)';
-  const mayFit = await plan(sql, { settings: { maxBroadcastBytes: 30 * MB } });
-  expect(mayFit).toMatch(/Exchange by hash of buyer.*\n +Final aggregate/);
-  const cannotFit = await plan(sql, { settings: { maxBroadcastBytes: 20 * MB } });
-  expect(cannotFit).not.toMatch(/Exchange by hash of buyer.*\n +Final aggregate/);
+  const groupedJoin = (table) =>
+    `SELECT buyer, n FROM ${table} JOIN (SELECT buyer, count(*) AS n FROM buyers GROUP BY 1) USING (buyer)`;
+  const measured = /Exchange by hash of buyer.*\n +Final aggregate/;
+  const mayFit = { maxBroadcastBytes: 30 * MB };
+  const cannotFit = { maxBroadcastBytes: 20 * MB };
+  expect(await plan(groupedJoin('orders'), { settings: mayFit })).toMatch(measured);
+  expect(await plan(groupedJoin('orders'), { settings: cannotFit })).not.toMatch(measured);
+  expect(await plan(groupedJoin('buyers'), { settings: mayFit })).not.toMatch(measured);
+
+  // Each store takes half of its estimate, so the parts do not fit, and the groups do.
+  const sizeOf = (_text, _bucket, even) => even / 2;
+  expect(await plan(groupedJoin('orders'), { settings: mayFit, sizeOf })).toContain('Broadcast join');
 });
 
 test('the key of a side that a join pads with nulls is hashed again', async () => {
