@@ -17,6 +17,7 @@ await sql(`
     (ARRAY['small', 'large'])[n % 2 + 1]::size AS size, 'ab'::char(4) AS code
   FROM generate_series(1, 2000) AS n;
   INSERT INTO orders (id, big, day, at, ratio) VALUES (0, -9223372036854775808, 'infinity', '-infinity', 'Infinity');
+  CREATE VIEW not_now AS SELECT * FROM orders WHERE at <> 'now'::text::timestamptz;
   ANALYZE orders`);
 const ALL_IDS = Array.from({ length: 2001 }, (_, id) => id);
 
@@ -57,6 +58,10 @@ test.each([
   ['SELECT id, random() AS place FROM orders', 'a volatile function'],
   ["SELECT id, id AS place FROM orders WHERE at < now() + INTERVAL '900 years'", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE at < CURRENT_TIMESTAMP + INTERVAL '900 years'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at < 'now'::timestamptz + INTERVAL '900 years'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at <> 'Tomorrow 12:00:01'", 'the current time'],
+  ['SELECT id, id AS place FROM not_now', 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE age(DATE '2000-01-01' + id) <> '1 hour'", 'the current time'],
   ['SELECT id, id AS place FROM orders LIMIT 3000', 'a LIMIT'],
   ['SELECT id, row_number() OVER () AS place FROM orders', 'a window function'],
   ['SELECT DISTINCT ON (id) id, big AS place FROM orders', 'a DISTINCT'],

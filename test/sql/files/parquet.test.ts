@@ -168,6 +168,16 @@ test('a page whose header has another count of values is refused, though its che
   await expect(table.selectExpr('sum(id)').collect()).rejects.toThrow(/column id hold 992 values, not 1000/);
 });
 
+test.each([1, 2, 3, 4])('a data page whose header gives it the type %i is refused', async (type) => {
+  const bytes = readFileSync(new URL('../../files/fixtures/spark-checksums.parquet', import.meta.url));
+  // This byte is the type of the first page, which Thrift stores doubled.
+  bytes[5] = 2 * type;
+  const folder = tree({ 'a.parquet': bytes });
+  const damage = /a\.parquet is damaged.*column id contradicts its own type/;
+  await expect(spark().read.parquet(folder).selectExpr('sum(id)').collect()).rejects.toThrow(damage);
+  await expect(spark().sparkContext.parquetFile(folder).collect()).rejects.toThrow(damage);
+});
+
 test('DuckDB gets no row group whose checksums were not verified', () => {
   const path = join(tree({ 'a.parquet': damagedParquet() }), 'a.parquet');
   const bytes = readFileSync(path);

@@ -17,8 +17,18 @@ export function* verifiedPagesOf(chunk: Uint8Array, column: string): Generator<[
     if (header.crc !== undefined && crc32(bytes) !== header.crc >>> 0) {
       throw new Error(`a page of column ${column} does not match its checksum`);
     }
+    if (!hasFieldsOfItsType(header)) throw new Error(`a page header of column ${column} contradicts its own type`);
     yield [header, bytes];
   }
+}
+
+/** No checksum covers a page's type, and DuckDB reads another column's values if one bit of it is wrong. */
+function hasFieldsOfItsType(header: PageHeader): boolean {
+  const { type, data_page_header: data, data_page_header_v2: dataV2, dictionary_page_header: dictionary } = header;
+  if (type === 'DATA_PAGE') return data !== undefined;
+  if (type === 'DATA_PAGE_V2') return dataV2 !== undefined;
+  if (type === 'DICTIONARY_PAGE') return dictionary !== undefined;
+  return (data ?? dataV2 ?? dictionary) === undefined;
 }
 
 /** Takes the first bytes of a page. It gives true if they do not show that the page has no checksum. */

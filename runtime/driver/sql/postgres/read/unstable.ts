@@ -19,9 +19,14 @@ const CAUSES: [pattern: RegExp, cause: string][] = [
   [/"Node Type": "Foreign Scan"/, 'a foreign table'],
 ];
 
+/** Postgres turns such a literal into a constant as it parses a query, so the plan may not show it. */
+const CURRENT_TIME_LITERAL = /['$][\s\d:.]*(now|today|tomorrow|yesterday)[\s\d:.+-]*['$]/i;
+
 /** Names what could make the rows of `from` differ between two runs in one snapshot, if anything could. */
 export async function findInstability(connection: Connection, from: string): Promise<string | undefined> {
   const probe = `WITH ${PROBE} AS NOT MATERIALIZED (SELECT * FROM ${from}) SELECT * FROM ${PROBE}`;
   const [row] = await connection.rows(`EXPLAIN (VERBOSE, FORMAT json) ${probe}`);
-  return CAUSES.find(([pattern]) => pattern.test(row['QUERY PLAN']))?.[1];
+  const plan = row['QUERY PLAN'];
+  if (CURRENT_TIME_LITERAL.test(from) || CURRENT_TIME_LITERAL.test(plan)) return 'the current time';
+  return CAUSES.find(([pattern]) => pattern.test(plan))?.[1];
 }
