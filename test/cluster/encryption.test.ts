@@ -41,6 +41,8 @@ test.runIf(provider().POD_RANGE)('a capture of the pod network shows no record, 
   await apply(application('captured', body, { executor: { instances: 2 } }));
   const { conditions } = await reach('captured', { phase: 'Succeeded' });
   expect(conditions).toContainEqual(expect.objectContaining({ type: 'Encrypted', status: 'True' }));
+  // The kernel hands packets over in batches, and tcpdump ends without those of the last.
+  await until(() => expect(readFileSync(capture).includes('PLAIN-TEXT-CONTROL')).toBe(true));
   capturing.child.kill('SIGTERM');
   expect((await capturing.ended).stderr).toMatch(/^0 packets dropped by kernel/m);
 

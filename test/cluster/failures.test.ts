@@ -66,7 +66,7 @@ test('kubeflow#2667, #2237, #1761: causes show in the status, and retries are co
   await cluster.patch('bad-image', { startDeadlineSeconds: 1 });
   await reach('bad-image', failed('StartDeadlineExceeded', /localhost\/missing:1 cannot be pulled/));
   for (const [name, , , expected] of cases) await reach(name, expected);
-  expect(await kubectl('describe', 'bapp', 'crashing')).toMatch(/Warning +ExecutorsFailed/);
+  await until(async () => expect(await kubectl('describe', 'bapp', 'crashing')).toMatch(/Warning +ExecutorsFailed/));
 
   await cluster.patch('slow', { timeToLiveSeconds: 0 });
   await until(async () => expect(namesOf(await cluster.list('bapp'))).not.toContain('slow'));

@@ -26,9 +26,11 @@ test('a missing Service shows in readiness and status, and a new address and pas
   const { clusterIP } = (await get('service', ...SYSTEM, REDIS)).spec;
   await kubectl('delete', 'service', ...SYSTEM, REDIS);
   try {
-    // An open connection would outlive the Service.
-    await cluster.redisCli('client', 'kill', 'type', 'normal');
-    await until(async () => expect(await operatorState()).toMatchObject({ ready: false }));
+    // An open connection would outlive the Service, and new ones succeed until the node has heard of the deletion.
+    await until(async () => {
+      await cluster.redisCli('client', 'kill', 'type', 'normal');
+      expect(await operatorState()).toMatchObject({ ready: false });
+    });
     await apply(application('patient', COUNT));
     const { message } = await reach('patient', { phase: 'Queued', reason: 'RedisUnavailable' });
     expect(message).toContain(`${REDIS}.${SYSTEM_NAMESPACE}.svc`);

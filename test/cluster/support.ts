@@ -124,6 +124,7 @@ export const signalOperator = (pod, signal) => signalPod(signal, pod, '-n', SYST
 
 /** The signal is sent from the node, since a command within the container would die with it. */
 export async function signalPod(signal, ...pod) {
-  const [{ containerID }] = (await get('pod', ...pod)).status.containerStatuses;
-  await provider().onNode('ctr', '-n', 'k8s.io', 'tasks', 'kill', '-s', signal, containerID.split('//')[1]);
+  // The kubelet serves a container's log before the API server has its id.
+  const id = await until(async () => (await get('pod', ...pod)).status.containerStatuses[0].containerID.split('//')[1]);
+  await provider().onNode('ctr', '-n', 'k8s.io', 'tasks', 'kill', '-s', signal, id);
 }
