@@ -9,7 +9,7 @@ import { LABELS } from '../../operator/resources/names.js';
 import { messageOf } from '../../runtime/shared/errors.js';
 import { ENV } from '../../runtime/shared/settings/environment.js';
 import { isTransient, type Cluster } from './cluster.js';
-import { shownLine } from './log-line.js';
+import { shownLine, withoutRedraws } from './log-line.js';
 import { LogPosition } from './log-position.js';
 
 const POLL_MS = 500;
@@ -97,7 +97,9 @@ export class PodLog {
 
   private async write(lines: string[]): Promise<void> {
     const fresh = lines.flatMap((line) => this.position.advance(line) ?? []);
-    const hasRoom = process.stdout.write(fresh.map((line) => `${shownLine(line)}\n`).join(''));
+    const hasTerminal = this.application.spec.shell?.terminal;
+    const kept = hasTerminal ? fresh.flatMap((line) => withoutRedraws(line) ?? []) : fresh;
+    const hasRoom = process.stdout.write(kept.map((line) => `${shownLine(line)}\n`).join(''));
     if (!hasRoom) await once(process.stdout, 'drain');
   }
 }

@@ -105,14 +105,20 @@ async function runTerminal(cluster: Cluster, application: BrazierApplication): P
   const { name } = application.metadata;
   console.error(`If you leave this terminal, \`brazier shell --cluster --name ${name}\` attaches to the shell again.`);
   const phases = new PhaseReporter();
+  let isOutageReported = false;
   for (;;) {
     try {
       const driver = await runningDriver(cluster, application, phases);
       if (!driver) break;
       await attachTerminal(cluster, driver);
+      isOutageReported = false;
     } catch (error) {
       if (!isTransient(error)) throw error;
-      console.error(`The shell cannot be reached (${messageOf(error)}). Trying again.`);
+      if (!isOutageReported) {
+        console.error(`\nThe shell cannot be reached (${messageOf(error)}). Trying again.`);
+        console.error(`What it prints meanwhile is kept in \`brazier logs ${name}\`.`);
+      }
+      isOutageReported = true;
     }
     await delay(REATTACH_PAUSE_MS);
   }

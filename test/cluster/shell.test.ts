@@ -39,6 +39,7 @@ function inTerminal(cwd, words) {
   onTestFinished(close);
   return {
     close,
+    screen: () => tmux('capture-pane', '-p'),
     press: (key) => tmux('send-keys', key),
     type: (line) => tmux('send-keys', '-l', `${line}\r`),
     shows: (text) => until(() => expect(tmux('capture-pane', '-p')).toMatch(text)),
@@ -67,6 +68,9 @@ test('a shell runs jobs and SQL on executors that come and go, cancels one, and 
   second.press('C-d');
   await second.shows('exit code 0');
   await reach('session', { phase: 'Succeeded' });
+  const { stdout } = await start(...inCluster('brazier', 'logs', 'session')).ended;
+  expect(stdout).toContain('4995');
+  expect(stdout).not.toMatch(/[█░]|brazier> .*brazier> /);
 });
 
 test('a terminal gets its prompt from a shell that was busy when it attached', async () => {
@@ -81,8 +85,26 @@ test('a terminal gets its prompt from a shell that was busy when it attached', a
 
   const second = inTerminal(cwd, words);
   await second.shows('brazier>');
+  // A size and a key take different ways to the shell, so the last size may come after this line.
+  second.type('while (process.stdout.columns !== 160) await new Promise((resolve) => setTimeout(resolve, 50))');
   second.type('`${process.stdout.columns} columns`');
   await second.shows('160 columns');
+});
+
+test('a terminal says once that its connection is lost, and attaches again', async () => {
+  const { cwd, words } = shellCommand('cut');
+  const proxy = start(...inCluster(process.execPath, '--import', 'tsx', 'test/cluster/api-proxy.ts', cwd));
+  await until(() => expect(proxy.output.stdout).toContain('listening'));
+  const terminal = inTerminal(cwd, [...words, '--kubeconfig', 'kubeconfig']);
+  await terminal.shows('brazier>');
+  terminal.type('const kept = 41; kept + 1');
+  await terminal.shows(/^42$/m);
+
+  proxy.child.kill('SIGUSR2');
+  await terminal.shows(/^42\n.*\nThe shell cannot be reached[^]*brazier logs cut`\.\nbrazier>/m);
+  terminal.type('kept + 2');
+  await terminal.shows(/^43$/m);
+  expect(terminal.screen().match(/cannot be reached/g)).toHaveLength(1);
 });
 
 test('piped input runs as a script with its included files, and gives its exit code', async () => {
