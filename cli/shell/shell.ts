@@ -67,6 +67,8 @@ class Shell {
     if (this.terminal.isInteractive) this.greet();
     for (;;) {
       const line = await this.readLine();
+      // Ctrl-D leaves the cursor after the prompt, where the user's own shell would go on.
+      if (line === undefined && this.terminal.isInteractive) console.log();
       if (line === undefined || line.trim() === '.exit') break;
       if (line.trim() === '.help' && this.lines.length === 0) {
         console.log(HELP);

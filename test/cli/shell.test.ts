@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { brazier, folderOf, linesOf } from '../support/command.js';
-import { openTerminal, PATIENCE } from '../support/terminal.js';
+import { endOf, openTerminal, PATIENCE } from '../support/terminal.js';
 
 function openShell(folder) {
-  const { screen, shows, press } = openTerminal(folder, 'shell', '--master', 'local[1]');
+  const { close, screen, shows, press, resize } = openTerminal(folder, 'shell', '--master', 'local[1]');
   /** Types a line, and gives what the shell answers before its next prompt. */
   const enter = async (line) => {
     await shows(/(brazier>|\.\.\.)$/);
@@ -15,7 +15,7 @@ function openShell(folder) {
     await expect.poll(() => after().slice(1).at(-1), PATIENCE).toMatch(/^(brazier>| +\.\.\.)$/);
     return after().slice(1, -1).join('\n');
   };
-  return { enter, press, shows };
+  return { close, enter, press, resize, shows };
 }
 
 test('at a terminal: read, count, take the first, filter by an earlier variable, cache, and count twice', async () => {
@@ -50,8 +50,20 @@ test('at a terminal: read, count, take the first, filter by an earlier variable,
   expect(await enter('await lines.count()'), 'Ctrl-C has freed the only slot').toMatch(/^4$/m);
 
   press('C-d');
-  await shows(/exit code 0/);
+  await shows(/^exit code 0/m);
   expect(readFileSync(join(folder, '.brazier_history'), 'utf8')).toContain('await lines.first()');
+});
+
+test('during a job, a resized terminal gets its progress bar again, and a closed one ends the shell', async () => {
+  const { close, enter, press, resize, shows } = openShell(folderOf());
+  const pid = Number(await enter('process.pid'));
+  await shows(/brazier>$/);
+  press('-l', 'await sc.range(0, 1).foreach(() => { for (;;); })\r');
+  await shows(/ ░{40} 0\/1/);
+  resize(60);
+  await shows(/ ░{10,39} 0\/1/);
+  close();
+  await endOf(pid);
 });
 
 const pipe = (input, files = {}) => brazier(['shell', '--master', 'local[1]'], { input, cwd: folderOf(files) });

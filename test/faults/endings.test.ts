@@ -1,11 +1,11 @@
 // When something is wrong, a program must end soon, with an exit code that is not 0, and with the cause.
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { dial } from '../../dist/runtime/shared/rpc/dial.js';
-import { BRAZIER, brazier, folderOf, start } from '../support/command.js';
+import { BRAZIER, brazier, folderOf, start, isRunning } from '../support/command.js';
 import { ask } from '../support/redis-cluster.js';
 import { freePort, startRedis } from '../support/redis.js';
 
@@ -114,11 +114,6 @@ test('a peer without the secret gets nothing from the driver or an executor', as
     expect(error.message).toMatch(/401/);
   }
 });
-
-/** A process whose parent died may stay listed until something reaps it. */
-function isRunning(pid) {
-  return existsSync(`/proc/${pid}`) && !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
-}
 
 function listeningPorts(pid) {
   // Unlike Node's readlink, ls passes over a descriptor that has closed meanwhile.

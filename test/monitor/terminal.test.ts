@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { brazier, folderOf } from '../support/command.js';
-import { openTerminal } from '../support/terminal.js';
+import { endOf, openTerminal } from '../support/terminal.js';
 
 // The last task waits for the file `go`, and longer than a stage runs before it has a bar.
 const PROGRAM = `
@@ -26,6 +26,15 @@ test('a terminal shows the progress of a stage, and keeps no trace of it', async
   await shows(/exit code 0/);
   expect(screen()).toMatch(/from a task\ndone\nexit code 0$/);
   expect(screen()).not.toMatch(/[█░]/);
+});
+
+test('a program that prints its uncaught errors ends when its terminal is closed', async () => {
+  const handler = `process.on('uncaughtException', console.error); console.log('pid', process.pid);`;
+  const { close, screen, shows } = openTerminal(folderOf({ 'job.mjs': handler + PROGRAM }), 'run', 'job.mjs');
+  await shows(/3\/4, 1 running$/);
+  const pid = Number(/pid (\d+)/.exec(screen())[1]);
+  close();
+  await endOf(pid);
 });
 
 test('a pipe gets no bars', async () => {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -29,6 +29,15 @@ export function start(command, args, { input = undefined, env = {}, cwd = ROOT }
 
 export function brazier(args, options = {}) {
   return start(process.execPath, [BRAZIER, ...args], options).ended;
+}
+
+/** A process whose parent died may stay listed until something reaps it. */
+export function isRunning(pid) {
+  try {
+    return !/^State:\s+Z/m.test(readFileSync(`/proc/${pid}/status`, 'utf8'));
+  } catch {
+    return false;
+  }
 }
 
 /** Returns the lines that a process printed. If it failed, this throws with all its output. */

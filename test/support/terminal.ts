@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { program } from '../../scripts/programs.mjs';
-import { BRAZIER } from './command.js';
+import { BRAZIER, isRunning } from './command.js';
 
 export const PATIENCE = { timeout: 60_000, interval: 25 };
 
@@ -14,11 +14,26 @@ export function openTerminal(folder, ...args) {
   };
   const script = '"$0" "$@"; echo "exit code $?"; read line';
   tmux('new-session', '-d', '-x', '200', '-y', '200', 'sh', '-c', script, process.execPath, BRAZIER, ...args);
-  onTestFinished(() => void tmux('kill-server'));
+  let isOpen = true;
+  const close = () => {
+    if (isOpen) tmux('kill-server');
+    isOpen = false;
+  };
+  onTestFinished(close);
   const screen = () => tmux('capture-pane', '-p').trimEnd();
   return {
+    close,
     screen,
     shows: (pattern) => expect.poll(screen, PATIENCE).toMatch(pattern),
+    resize: (columns) => tmux('resize-window', '-x', String(columns)),
     press: (...keys) => tmux('send-keys', ...keys),
   };
+}
+
+/** Waits for a process that a closed terminal has left behind, and kills it if it does not end. */
+export async function endOf(pid) {
+  onTestFinished(() => {
+    if (isRunning(pid)) process.kill(pid, 'SIGKILL');
+  });
+  await expect.poll(() => isRunning(pid), PATIENCE).toBe(false);
 }

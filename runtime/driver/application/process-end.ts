@@ -21,6 +21,7 @@ export function isInterrupted(): boolean {
 /** Returns the function that undoes this. */
 export function stopAtProcessEnd(driver: Stoppable): () => void {
   if (drivers.size === 0) listen('on');
+  ignoreClosedTerminal();
   drivers.add(driver);
   return () => {
     drivers.delete(driver);
@@ -39,6 +40,17 @@ function listen(method: 'on' | 'off'): void {
   process[method]('exit', abandonAll);
   for (const signal of SIGNALS) process[method](signal, onSignal);
 }
+
+/**
+ * A write to a closed terminal fails. A handler that prints uncaught errors would print that failure, fail again, and
+ * never let SIGHUP be handled. The listener stays, since a driver still writes as it stops.
+ */
+function ignoreClosedTerminal(): void {
+  const { stderr } = process;
+  if (stderr.isTTY && !stderr.listeners('error').includes(ignoreError)) stderr.on('error', ignoreError);
+}
+
+function ignoreError(): void {}
 
 function abandonAll(): void {
   for (const driver of drivers) driver.abandon();

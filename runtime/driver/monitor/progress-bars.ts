@@ -7,6 +7,8 @@ const REFRESH_MS = 200;
 const MAX_BARS = 3;
 const MAX_BAR_WIDTH = 40;
 const MIN_BAR_WIDTH = 10;
+/** Readline writes these when a shell is resized during a job. They leave the line blank, so the bars may go on. */
+const EMPTY_LINE_REDRAWS: unknown[] = ['\x1b[1G', '\x1b[0J', ' '];
 
 type Progress = Pick<StageRecord, 'id' | 'name' | 'completed' | 'numTasks'> & { totals: { running: number } };
 
@@ -63,7 +65,7 @@ export class ProgressBars {
     const wrapper = (...args: [string | Uint8Array, ...unknown[]]): boolean => {
       this.erase();
       const last = args[0]?.at?.(-1);
-      if (last !== undefined) this.midLine = last !== '\n' && last !== 0x0a;
+      if (last !== undefined && !EMPTY_LINE_REDRAWS.includes(args[0])) this.midLine = last !== '\n' && last !== 0x0a;
       return Reflect.apply(original, stream, args) as boolean;
     };
     stream.write = wrapper;
