@@ -28,14 +28,26 @@ test('a terminal shows the progress of a stage, and keeps no trace of it', async
   expect(screen()).not.toMatch(/[█░]/);
 });
 
-test('a program that prints its uncaught errors ends when its terminal is closed', async () => {
-  const handler = `process.on('uncaughtException', console.error); console.log('pid', process.pid);`;
-  const { close, screen, shows } = openTerminal(folderOf({ 'job.mjs': handler + PROGRAM }), 'run', 'job.mjs');
-  await shows(/3\/4, 1 running$/);
-  const pid = Number(/pid (\d+)/.exec(screen())[1]);
-  close();
-  await endOf(pid);
-});
+test.each(['stderr', 'stdout'])(
+  'a program that reports errors to %s ends when its terminal is closed',
+  async (name) => {
+    // The loop goes on writing until a write fails, so that this happens before SIGHUP is handled.
+    const handler = `
+    process.on('uncaughtException', (error) => process.${name}.write(error.message));
+    console.log('pid', process.pid);
+    process.on('SIGUSR2', () => {
+      console.log('writing');
+      while (!process.${name}.errored) process.${name}.write('\\r');
+    });`;
+    const { close, screen, shows } = openTerminal(folderOf({ 'job.mjs': handler + PROGRAM }), 'run', 'job.mjs');
+    await shows(/3\/4, 1 running$/);
+    const pid = Number(/pid (\d+)/.exec(screen())[1]);
+    process.kill(pid, 'SIGUSR2');
+    await shows(/writing/);
+    close();
+    await endOf(pid);
+  },
+);
 
 test('a pipe gets no bars', async () => {
   const { code, stdout, stderr } = await brazier(['run', 'job.mjs'], { cwd: folderOf({ 'job.mjs': PROGRAM, go: '' }) });

@@ -32,6 +32,7 @@ export function openTerminal(folder, ...args) {
 
 /** Waits for a process that a closed terminal has left behind, and kills it if it does not end. */
 export async function endOf(pid) {
+  expect(pid, 'a process id that was misread would seem to have ended').toBeGreaterThan(0);
   onTestFinished(() => {
     if (isRunning(pid)) process.kill(pid, 'SIGKILL');
   });

@@ -46,8 +46,9 @@ function listen(method: 'on' | 'off'): void {
  * never let SIGHUP be handled. The listener stays, since a driver still writes as it stops.
  */
 function ignoreClosedTerminal(): void {
-  const { stderr } = process;
-  if (stderr.isTTY && !stderr.listeners('error').includes(ignoreError)) stderr.on('error', ignoreError);
+  for (const stream of [process.stdout, process.stderr]) {
+    if (stream.isTTY && !stream.listeners('error').includes(ignoreError)) stream.on('error', ignoreError);
+  }
 }
 
 function ignoreError(): void {}
