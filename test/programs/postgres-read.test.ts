@@ -60,6 +60,11 @@ test.each([
   ["SELECT id, id AS place FROM orders WHERE at < CURRENT_TIMESTAMP + INTERVAL '900 years'", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE at < 'now'::timestamptz + INTERVAL '900 years'", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE at <> 'Tomorrow 12:00:01'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at <> 'yesterday 12:00:01 Europe/Paris'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at <> '5:00:01 pm today'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at <> 'now()'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at <> ALL ('{epoch,now}')", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE NOT at <@ '[now,now]'::tstzrange", 'the current time'],
   ['SELECT id, id AS place FROM not_now', 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE age(DATE '2000-01-01' + id) <> '1 hour'", 'the current time'],
   ['SELECT id, id AS place FROM orders LIMIT 3000', 'a LIMIT'],
@@ -77,6 +82,15 @@ test.each(['CURRENT_TIMEZONE', 'CURRENT_DATE'])('a column named %s is no reason 
   const frame = spark.read.postgres({ url, query, partitionColumn: name, numPartitions: 3 });
   expect(await planOf(frame)).not.toContain('in one task');
 });
+
+test.each(["name <> 'Buy now'", "name <> 'nowhere'", "name <> 'a' AND today > 0 AND name <> 'b'"])(
+  '%s is no reason to read in one task',
+  async (condition) => {
+    const query = `SELECT id FROM (SELECT *, id AS today FROM orders) AS renamed WHERE ${condition}`;
+    const frame = spark.read.postgres({ url, query, partitionColumn: 'id', numPartitions: 3 });
+    expect(await planOf(frame)).not.toContain('in one task');
+  },
+);
 
 const local = read('orders').cache();
 

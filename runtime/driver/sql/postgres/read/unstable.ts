@@ -19,8 +19,11 @@ const CAUSES: [pattern: RegExp, cause: string][] = [
   [/"Node Type": "Foreign Scan"/, 'a foreign table'],
 ];
 
-/** Postgres turns such a literal into a constant as it parses a query, so the plan may not show it. */
-const CURRENT_TIME_LITERAL = /['$][\s\d:.]*(now|today|tomorrow|yesterday)[\s\d:.+-]*['$]/i;
+/**
+ * Postgres turns a literal such as 'now' into a constant as it parses a query, so the plan may not show it. The word may
+ * be within a range or an array, or come after a time of day. Anything may follow it, since a time zone has many forms.
+ */
+const CURRENT_TIME_LITERAL = /['$]([[({][^']*|[\s\d:."]*([ap]m\s+)?)\b(now|today|tomorrow|yesterday)(?![a-z_])/i;
 
 /** Names what could make the rows of `from` differ between two runs in one snapshot, if anything could. */
 export async function findInstability(connection: Connection, from: string): Promise<string | undefined> {
