@@ -178,6 +178,20 @@ test.each([1, 2, 3, 4])('a data page whose header gives it the type %i is refuse
   await expect(spark().sparkContext.parquetFile(folder).collect()).rejects.toThrow(damage);
 });
 
+test.each([
+  ['RLE', 3],
+  ['BYTE_STREAM_SPLIT', 9],
+])('a page whose header gives it the encoding %s, which its column lacks, is refused', async (name, number) => {
+  const bytes = readFileSync(new URL('../../files/fixtures/spark-checksums.parquet', import.meta.url));
+  // In Thrift, these bytes come before the encoding of a data page of 1,000 values.
+  const before = Buffer.from([0x1c, 0x15, 0xd0, 0x0f, 0x15]);
+  bytes[bytes.indexOf(before) + before.length] = 2 * number;
+  const folder = tree({ 'a.parquet': bytes });
+  const damage = new RegExp(`is damaged.*column id has the encoding ${name}`);
+  await expect(spark().read.parquet(folder).selectExpr('sum(id)').collect()).rejects.toThrow(damage);
+  await expect(spark().sparkContext.parquetFile(folder).collect()).rejects.toThrow(damage);
+});
+
 test('DuckDB gets no row group whose checksums were not verified', () => {
   const path = join(tree({ 'a.parquet': damagedParquet() }), 'a.parquet');
   const bytes = readFileSync(path);

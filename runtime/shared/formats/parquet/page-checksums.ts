@@ -1,14 +1,23 @@
 // Spark and Hive give each page a CRC-32 of its stored bytes. DuckDB and most other writers give none.
 import { crc32 } from 'node:zlib';
-import type { PageHeader } from 'hyparquet';
+import type { ColumnMetaData, PageHeader } from 'hyparquet';
 import { parquetHeader } from 'hyparquet/src/column.js';
 import { viewOf } from '../../values/bytes.js';
 
 /** A page header takes less than this, unless its statistics hold long values. */
 export const USUAL_HEADER_BYTES = 4096;
 
-/** Yields the stored pages of a column chunk, and throws at one that does not match its checksum. */
-export function* verifiedPagesOf(chunk: Uint8Array, column: string): Generator<[PageHeader, Uint8Array]> {
+export type Encodings = ColumnMetaData['encodings'];
+
+/** A writer may fall back to PLAIN, and has two names for a dictionary, so a footer is not trusted to list these. */
+const USUAL_ENCODINGS: Encodings = ['PLAIN', 'PLAIN_DICTIONARY', 'RLE_DICTIONARY'];
+
+/** Yields the stored pages of a column chunk, and throws at a damaged one. `encodings` is the footer's list for it. */
+export function* verifiedPagesOf(
+  chunk: Uint8Array,
+  column: string,
+  encodings: Encodings,
+): Generator<[PageHeader, Uint8Array]> {
   const reader = { view: viewOf(chunk), offset: 0 };
   while (reader.offset < chunk.length - 1) {
     const header = parquetHeader(reader);
@@ -18,6 +27,7 @@ export function* verifiedPagesOf(chunk: Uint8Array, column: string): Generator<[
       throw new Error(`a page of column ${column} does not match its checksum`);
     }
     if (!hasFieldsOfItsType(header)) throw new Error(`a page header of column ${column} contradicts its own type`);
+    if (header.crc !== undefined) verifyEncoding(header, column, encodings);
     yield [header, bytes];
   }
 }
@@ -29,6 +39,15 @@ function hasFieldsOfItsType(header: PageHeader): boolean {
   if (type === 'DATA_PAGE_V2') return dataV2 !== undefined;
   if (type === 'DICTIONARY_PAGE') return dictionary !== undefined;
   return (data ?? dataV2 ?? dictionary) === undefined;
+}
+
+/** No checksum covers a page's encoding either, and the same bytes give other values in another one. */
+function verifyEncoding(header: PageHeader, column: string, encodings: Encodings): void {
+  const details = header.data_page_header_v2 ?? header.data_page_header;
+  if (!details) return;
+  const { encoding } = details;
+  if (USUAL_ENCODINGS.includes(encoding) || encodings.includes(encoding)) return;
+  throw new Error(`a page of column ${column} has the encoding ${encoding}, which the footer does not list`);
 }
 
 /** Takes the first bytes of a page. It gives true if they do not show that the page has no checksum. */

@@ -9,7 +9,7 @@ import { readVarInt, readZigZagBigInt } from 'hyparquet/src/thrift.js';
 import { viewOf } from '../../values/bytes.js';
 import { describePath, type Leaf } from './fields.js';
 import type { Conversion, Convert } from './leaves.js';
-import { verifiedPagesOf } from './page-checksums.js';
+import { verifiedPagesOf, type Encodings } from './page-checksums.js';
 
 export type Values = ArrayLike<unknown>;
 type Encoding = DataPageHeader['encoding'];
@@ -19,6 +19,7 @@ export interface Chunk {
   leaf: Leaf;
   conversion: Conversion;
   codec: ColumnMetaData['codec'];
+  encodings: Encodings;
   bytes: Uint8Array;
 }
 
@@ -47,7 +48,7 @@ const decompressors = { ...compressors, GZIP: (input: Uint8Array) => new Uint8Ar
 
 export function* dataPagesOf(chunk: Chunk): Generator<DataPage> {
   let dictionary: Values = [];
-  for (const [header, bytes] of verifiedPagesOf(chunk.bytes, describePath(chunk.leaf.path))) {
+  for (const [header, bytes] of verifiedPagesOf(chunk.bytes, describePath(chunk.leaf.path), chunk.encodings)) {
     if (header.type === 'DICTIONARY_PAGE') {
       const page = decompressPage(bytes, header.uncompressed_page_size, chunk.codec, decompressors);
       const stored = storedValues(page, header.dictionary_page_header!.num_values, 'PLAIN', chunk.leaf);

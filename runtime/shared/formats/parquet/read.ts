@@ -50,7 +50,7 @@ function* rowsOf(range: FileRange, scan: ScanOf<'parquet'>, task: FileTask): Gen
       const chunks = column.leaves.map((leaf) => {
         const chunk = group.columns[leaf.index].meta_data!;
         const bytes = readBytes(range, startOf(chunk), Number(chunk.total_compressed_size), task);
-        return { leaf, conversion: conversionOf(leaf, context), codec: chunk.codec, bytes };
+        return { leaf, conversion: conversionOf(leaf, context), codec: chunk.codec, encodings: chunk.encodings, bytes };
       });
       return column.shape === 'leaf' ? flatValues(chunks[0]) : nestedValues(column, chunks, rowCount, context);
     });

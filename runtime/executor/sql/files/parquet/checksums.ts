@@ -43,9 +43,9 @@ function verifyChunks(chunks: Chunk[], path: string, part: ParquetPart): void {
 }
 
 /** No checksum covers a page's header, so its count of values is compared with the footer's. */
-function verifyChunk({ column, valueCount }: Chunk, bytes: Buffer): void {
+function verifyChunk({ column, valueCount, encodings }: Chunk, bytes: Buffer): void {
   let found = 0;
-  for (const [header] of verifiedPagesOf(bytes, column)) {
+  for (const [header] of verifiedPagesOf(bytes, column, encodings)) {
     found += (header.data_page_header_v2 ?? header.data_page_header)?.num_values ?? 0;
   }
   if (found !== valueCount) throw new Error(`the pages of column ${column} hold ${found} values, not ${valueCount}`);

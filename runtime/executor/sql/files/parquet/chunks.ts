@@ -3,6 +3,7 @@ import type { ColumnMetaData } from 'hyparquet';
 import { readAt } from '../../../../shared/disk/read-at.js';
 import type { ByteRange } from '../../../../shared/file-systems/copy-ranges.js';
 import { parseFooter, startOf } from '../../../../shared/formats/parquet/footer.js';
+import type { Encodings } from '../../../../shared/formats/parquet/page-checksums.js';
 import { findByName } from '../../../../shared/sql/files/names.js';
 import {
   mayBeStored,
@@ -14,6 +15,7 @@ import {
 export interface Chunk extends ByteRange {
   column: string;
   valueCount: number;
+  encodings: Encodings;
   bloomFilterOffset: number;
 }
 
@@ -81,6 +83,7 @@ function chunkOf(metadata: ColumnMetaData): Chunk {
     end: start + Number(metadata.total_compressed_size),
     column: metadata.path_in_schema.join('.'),
     valueCount: Number(metadata.num_values),
+    encodings: metadata.encodings,
     bloomFilterOffset: Number(metadata.bloom_filter_offset ?? 0),
   };
 }
