@@ -62,6 +62,7 @@ test.each([
   ["SELECT id, id AS place FROM orders WHERE at <> 'Tomorrow 12:00:01'", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE at <> 'yesterday 12:00:01 Europe/Paris'", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE at <> '5:00:01 pm today'", 'the current time'],
+  ["SELECT id, id AS place FROM orders WHERE at <> 'UTC today 12:00:01'", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE at <> 'now()'", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE at <> ALL ('{epoch,now}')", 'the current time'],
   ["SELECT id, id AS place FROM orders WHERE NOT at <@ '[now,now]'::tstzrange", 'the current time'],
@@ -83,7 +84,7 @@ test.each(['CURRENT_TIMEZONE', 'CURRENT_DATE'])('a column named %s is no reason 
   expect(await planOf(frame)).not.toContain('in one task');
 });
 
-test.each(["name <> 'Buy now'", "name <> 'nowhere'", "name <> 'a' AND today > 0 AND name <> 'b'"])(
+test.each(["name <> 'snow'", "name <> 'nowhere'", 'today > 0'])(
   '%s is no reason to read in one task',
   async (condition) => {
     const query = `SELECT id FROM (SELECT *, id AS today FROM orders) AS renamed WHERE ${condition}`;

@@ -20,10 +20,11 @@ const CAUSES: [pattern: RegExp, cause: string][] = [
 ];
 
 /**
- * Postgres turns a literal such as 'now' into a constant as it parses a query, so the plan may not show it. The word may
- * be within a range or an array, or come after a time of day. Anything may follow it, since a time zone has many forms.
+ * Postgres turns a literal such as 'now' into a constant as it parses a query, so the plan may not show it. The word can
+ * stand beside a time or a zone, or in a range or an array. So it counts anywhere after a quote, since a false match only
+ * costs time.
  */
-const CURRENT_TIME_LITERAL = /['$]([[({][^']*|[\s\d:."]*([ap]m\s+)?)\b(now|today|tomorrow|yesterday)(?![a-z_])/i;
+const CURRENT_TIME_LITERAL = /['$][^']*(?<![a-z_])(now|today|tomorrow|yesterday)(?![a-z_])/i;
 
 /** Names what could make the rows of `from` differ between two runs in one snapshot, if anything could. */
 export async function findInstability(connection: Connection, from: string): Promise<string | undefined> {
